@@ -16,10 +16,11 @@ function showThreadTime({ stats, thread_time_words }) {
     item.append(` ${percent(share(key))} ${words} (${duration(stats.thread_time[key])})`);
   }
   if (share("blocked_ns") > 0.005) {
-    add(byId("thread-time"), "li", `Within the work, ${percent(share("blocked_ns"))} asleep or in I/O`);
+    add(byId("thread-time"), "li", `${percent(share("blocked_ns"))} asleep or in I/O (included in working)`);
   }
   if (share("preempted_ns") > 0.005) {
-    add(byId("thread-time"), "li", `Within those, ${percent(share("preempted_ns"))} ready and without a core`);
+    add(byId("thread-time"), "li",
+      `${percent(share("preempted_ns"))} ready to run but without a core (included above)`);
   }
 }
 

@@ -23,7 +23,7 @@ export function showRanks(data, follow) {
   byId("slowest").append("The slowest is ");
   addLink(byId("slowest"), slowest.name, subjects.slowest[0], follow, processQuery(stats.slowest_process ?? 0));
   byId("slowest").append(`, with ${duration(slowest.work_ns)} of work` +
-    `${stats.threads > process_count ? " a thread" : ""}; the mean is ${duration(slowest.mean_ns)}.`);
+    `${stats.threads > process_count ? " per thread" : ""}; the mean is ${duration(slowest.mean_ns)}.`);
   if (processNoun(data) !== "rank") byId("process-heading").textContent = "Process";
   noteRowsLeftOut(byId("processes"), stats.processes.length, process_count, "the first");
   for (const each of stats.processes) {

@@ -398,7 +398,7 @@ static const char *where_overhead_went(const og_usage *usage, const og_ranks *ra
 }
 
 /* A main thread or a shell that only waits for others is not held up by them. So only as many
- * threads count as ever work together. */
+ * threads count as ever work together, and as have a core. */
 static uint64_t idle_of_working_threads(const evaluator *self)
 {
     const og_search *search = &self->search;
@@ -408,6 +408,8 @@ static uint64_t idle_of_working_threads(const evaluator *self)
         return idle_left(self);
     uint64_t peak = 1;
     og_predict_time(&search->weights, search->baseline->cores, &peak);
+    if (search->baseline->cores == OG_TRACED_THREADS)
+        peak = OG_MIN(peak, og_cores_of_run(dag));
     return OG_MIN(idle_left(self),
                   og_saturating_sub(self->present_ns, search->stats->work_ns / OG_MAX(peak, 1U)));
 }
@@ -457,15 +459,17 @@ static void add_notes(evaluator *self)
                                   og_duration(usage->for_devices_ns).text));
     const uint64_t idle = og_saturating_sub(idle_of_working_threads(self), for_devices);
     if (idle >= 3 * self->search.min_gain_ns)
-        OG_PUSH(*notes, og_format("Threads wait for each other for a further %s of the run, but no "
-                                  "single change that was tried removes much of that time.",
-                                  og_duration(idle).text));
+        OG_PUSH(*notes,
+                og_format("Threads wait for each other for %s of the run%s, but otter-graph "
+                          "found no single change that removes much of that time.",
+                          og_duration(idle).text,
+                          self->found.list.count ? " even after these changes" : ""));
     const bool is_recorder_named = og_is_notable_cost(&self->recorder, dag);
     const uint64_t unexplained_ns =
         og_saturating_sub(self->overhead_ns, is_recorder_named * self->recorder.busiest_ns);
     if (unexplained_ns >= 2 * self->search.min_gain_ns)
-        OG_PUSH(*notes, og_format("No line explains %s of the run: going by its graph, the run "
-                                  "could be that much shorter. The time was spent %s.",
+        OG_PUSH(*notes, og_format("The run lost %s that otter-graph cannot trace to a line of the "
+                                  "program. The time was spent %s.",
                                   og_duration(unexplained_ns).text,
                                   where_overhead_went(usage, self->search.baseline->ranks)));
     const uint64_t set_up = og_saturating_sub(longest_process(dag), time_without_set_up(dag));

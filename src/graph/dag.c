@@ -163,12 +163,18 @@ uint32_t *og_count_in_degrees(const og_dag *dag)
     return in_degrees;
 }
 
+const char *og_program_of(const og_dag *dag, uint32_t process)
+{
+    const uint32_t site = dag->processes.items[process].command;
+    if (site == OG_NONE)
+        return NULL;
+    return og_string_at(&dag->names.strings, og_site_at(&dag->names, site).label);
+}
+
 const char *og_command_of(const og_dag *dag, uint32_t process)
 {
-    const og_process *own = &dag->processes.items[process];
-    if (own->command == OG_NONE || !(own->is_plain || dag->has_child_processes))
-        return NULL;
-    return og_string_at(&dag->names.strings, og_site_at(&dag->names, own->command).label);
+    const bool tells = dag->processes.items[process].is_plain || dag->has_child_processes;
+    return tells ? og_program_of(dag, process) : NULL;
 }
 
 uint64_t og_cores_of_run(const og_dag *dag)

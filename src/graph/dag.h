@@ -292,8 +292,10 @@ static OG_INLINE og_task og_task_at(const og_dag *dag, uint32_t task)
     };
 }
 
-/* The name of the process's program. NULL if it is unknown, or tells nothing, as that of a rank or
- * of the one OpenMP program of a run. */
+/* The name of the process's program, or NULL if it is unknown. */
+const char *og_program_of(const og_dag *dag, uint32_t process);
+/* The same, but NULL if it tells no processes apart, as that of a rank or of the one OpenMP program
+ * of a run. */
 const char *og_command_of(const og_dag *dag, uint32_t process);
 /* Whether the run is recorded, and uses neither OpenMP nor MPI. */
 bool og_is_plain(const og_dag *dag);

@@ -5,38 +5,59 @@
 #include "view/labels.h"
 
 enum {
-    NAMED_TIER = 2,    /* from here on, a node names its code */
-    NOTABLE_WAIT = 20, /* a wait of over a twentieth of all work and waits */
-    MAX_FUNCTION_NAME = 44
+    NOTABLE_WAIT = 20, /* a wait of over a twentieth of its process's work and waits */
+    NAMED_SHARE = 8,   /* a function with over an eighth of a node's work */
+    MIN_NAMED_SAMPLES = 3,
+    MAX_FUNCTION_NAME = 44,
+    MAX_NODES_BY_PROCESS = 1000 /* in a larger view, a wait is held against all processes */
 };
 
 const unsigned og_tier_percents[OG_TIER_COUNT] = {0, 1, 4, 10, 20, 40};
 
+/* That of the node's process, or of all that are drawn as one with it; or OG_NONE. */
+static uint32_t outermost_frame(const og_view *view, uint32_t node)
+{
+    if (view->dag->processes.count == 1 || og_view_size(view) > MAX_NODES_BY_PROCESS)
+        return OG_NONE;
+    uint32_t frame = og_get_index(&view->forest->scope, node);
+    while (frame != OG_NONE && view->frames->items[frame].parent != OG_NONE)
+        frame = view->frames->items[frame].parent;
+    return frame;
+}
+
 og_emphasis og_emphasis_of(const og_view *view, const og_findings *findings)
 {
-    og_emphasis self = {view, .findings = findings};
+    og_emphasis self = {view, .findings = findings,
+                        .time_of_frames = og_alloc(view->frames->count, sizeof(uint64_t))};
     const og_forest *forest = view->forest;
     for (uint32_t node = 0; node < og_view_size(view); node++) {
         const uint64_t work = og_get(&forest->work_ns, node);
         self.work_ns += work;
         self.device_ns += og_get_sparse(&forest->device_ns, node);
         self.max_work_ns = OG_MAX(self.max_work_ns, work);
-        self.waits_ns +=
+        const uint64_t waits =
             og_get_sparse(&forest->mpi_ns, node) + og_get_sparse(&forest->lock_wait_ns, node);
+        const uint32_t frame = outermost_frame(view, node);
+        self.waits_ns += waits;
+        if (frame != OG_NONE)
+            self.time_of_frames[frame] += work + waits;
     }
     if (!findings)
         return self;
     const og_view_chain views = og_view_chain_of(view);
     self.nodes_of_findings = og_alloc(findings->list.count, sizeof *self.nodes_of_findings);
-    for (size_t i = 0; i < findings->list.count; i++)
-        self.nodes_of_findings[i] = og_node_in_view(&views, findings->list.items[i].node);
+    for (size_t i = 0; i < findings->list.count; i++) {
+        const og_finding *each = &findings->list.items[i];
+        const bool is_of_whole_run = each->kind == OG_OVERSUBSCRIBED && each->site == OG_NONE;
+        self.nodes_of_findings[i] = is_of_whole_run ? OG_NONE : og_node_in_view(&views, each->node);
+    }
     free(views.items);
     return self;
 }
 
 void og_emphasis_free(og_emphasis *emphasis)
 {
-    free(emphasis->nodes_of_findings);
+    OG_FREE(emphasis->nodes_of_findings, emphasis->time_of_frames);
 }
 
 unsigned og_tier_of(const og_emphasis *emphasis, uint64_t work_ns)
@@ -64,48 +85,43 @@ static uint64_t work_in_function(const og_view *view, uint32_t node, uint64_t ns
                       og_ratio(ns, sampled_ns > on_core / 3 * 2 ? sampled_ns : on_core));
 }
 
-static void put_function(og_writer *out, const og_view *view, uint32_t function)
-{
-    og_put_shortened(out, og_name_of_function(&view->dag->names, function), MAX_FUNCTION_NAME);
-    og_put(out, "\n");
-}
-
-/* Too few samples give no percentage, but may still agree on a function. */
-static void put_few_samples(og_writer *out, const og_view *view, uint32_t node)
+/* Where there are too few samples for figures, several may still agree on one function. */
+static og_heaviest heaviest_of_few_samples(const og_view *view, uint32_t node)
 {
     const og_function_times *times = og_function_times_of(view);
-    og_function_time most = {0};
-    uint64_t samples = 0;
+    og_heaviest heaviest = {0};
     for (size_t i = OG_BINARY_SEARCH(at, 0, times->count, times->items[at].node < node);
          i < times->count && times->items[i].node == node; i++) {
-        samples += times->items[i].samples;
-        if (times->items[i].samples > most.samples)
-            most = times->items[i];
+        heaviest.ns += times->items[i].ns;
+        if (times->items[i].samples >= MIN_NAMED_SAMPLES)
+            og_rank_function(&heaviest, times->items[i].function, times->items[i].ns);
     }
-    if (most.samples < 2 || most.samples * 3 < samples)
-        return;
-    og_put_format(out, "%s of %s samples in ", og_grouped(most.samples).text,
-                  og_grouped(samples).text);
-    put_function(out, view, most.function);
+    return heaviest;
 }
 
-/* Their percentages are of the whole view too, so that all figures of a picture compare. */
-static void put_functions(og_writer *out, const og_emphasis *self, const og_view_node *shown)
+/* Names only, so that a node has one percentage. They end once three quarters are covered. */
+static void put_functions(og_writer *out, const og_view *view, const og_view_node *shown)
 {
-    const og_heaviest heaviest = og_heaviest_in_node(self->view, shown->index);
+    og_heaviest heaviest = og_heaviest_in_node(view, shown->index);
     if (!heaviest.count)
-        put_few_samples(out, self->view, shown->index);
-    for (uint32_t i = 0; i < heaviest.count; i++) {
+        heaviest = heaviest_of_few_samples(view, shown->index);
+    const uint64_t most = shown->node.work_ns / 4 * 3;
+    uint64_t covered = 0;
+    uint32_t named = 0;
+    for (; named < heaviest.count && covered <= most; named++) {
         const uint64_t ns =
-            work_in_function(self->view, shown->index, heaviest.function_ns[i], heaviest.ns);
-        const bool is_most = ns > shown->node.work_ns / 4 * 3;
-        if (ns < self->work_ns / 100 || (i && ns < self->work_ns / 50))
-            return;
-        og_put_format(out, "%s in ", is_most ? "mostly" : og_percent(ns, self->work_ns).text);
-        put_function(out, self->view, heaviest.functions[i]);
-        if (is_most)
-            return;
+            work_in_function(view, shown->index, heaviest.function_ns[named], heaviest.ns);
+        if (ns <= shown->node.work_ns / NAMED_SHARE)
+            break;
+        covered += ns;
+        if (named)
+            og_put(out, named == 1 ? "\nalso " : ", ");
+        og_put_shortened(out, og_name_of_function(&view->dag->names, heaviest.functions[named]),
+                         MAX_FUNCTION_NAME);
     }
+    if (named && covered <= most)
+        og_put(out, named == 1 ? "\nand more" : " and more");
+    og_put(out, named ? "\n" : "");
 }
 
 static bool has_place(const og_names *names, uint32_t site)
@@ -146,18 +162,29 @@ static void put_place(og_writer *out, const og_view *view, const og_view_node *s
     og_put(out, ")\n");
 }
 
-static void put_wait(og_writer *out, const og_emphasis *self, uint64_t ns, const char *words)
+static void put_wait(og_writer *out, const og_emphasis *self, uint32_t node, uint64_t ns,
+                     const char *words)
 {
-    if (ns > (self->work_ns + self->waits_ns) / NOTABLE_WAIT)
-        og_put_format(out, "and %s %s\n", og_duration(ns).text, words);
+    const uint32_t frame = outermost_frame(self->view, node);
+    const uint64_t all =
+        frame == OG_NONE ? self->work_ns + self->waits_ns : self->time_of_frames[frame];
+    if (ns > all / NOTABLE_WAIT)
+        og_put_format(out, "plus %s %s\n", og_duration(ns).text, words);
 }
 
 static const char *name_time_in_mpi(const og_view *view, const og_view_node *shown)
 {
-    const bool has_set_up = shown->task.type == OG_TASK_INITIAL && shown->node.begins_strand &&
-                            shown->node.kind == OG_NODE_TASK_BEGIN &&
-                            view->dag->processes.items[shown->task.process].set_up_ns;
-    return has_set_up ? "in MPI, with its start-up" : "in MPI";
+    const og_node *node = &shown->node;
+    if (!shown->mpi_ns || shown->task.type != OG_TASK_INITIAL ||
+        !view->dag->processes.items[shown->task.process].set_up_ns)
+        return "in MPI";
+    if (node->begins_strand && node->kind == OG_NODE_TASK_BEGIN)
+        return "in MPI, with its start-up";
+    const bool is_last_call = og_node_kinds[node->kind].is_of_mpi && !node->is_incomplete &&
+                              og_next_on_strand(view->forest, shown->index) != OG_NONE &&
+                              og_kind_of(view->forest, shown->index + 1) == OG_NODE_TASK_END &&
+                              !og_node_at(view->forest, shown->index + 1).is_incomplete;
+    return is_last_call ? "in MPI, with its shutdown" : "in MPI";
 }
 
 static void put_findings(og_writer *out, const og_emphasis *self, uint32_t node)
@@ -180,14 +207,14 @@ bool og_find_remarks(og_remarks *into, const og_emphasis *emphasis, const og_vie
     into->share.text[0] = '\0';
     if (into->tier)
         into->share = og_percent(shown->node.work_ns, emphasis->work_ns);
-    put_wait(waits, emphasis, shown->mpi_ns, name_time_in_mpi(emphasis->view, shown));
-    put_wait(waits, emphasis, shown->lock_wait_ns, "waiting for locks");
+    put_wait(waits, emphasis, shown->index, shown->mpi_ns, name_time_in_mpi(emphasis->view, shown));
+    put_wait(waits, emphasis, shown->index, shown->lock_wait_ns, "waiting for locks");
     put_findings(findings, emphasis, shown->index);
-    if (into->tier >= NAMED_TIER && emphasis->view->dag->has_samples)
-        put_functions(code, emphasis, shown);
+    if (into->tier >= OG_NAMED_TIER && emphasis->view->dag->has_samples)
+        put_functions(code, emphasis->view, shown);
     const bool is_exchange =
         shown->node.kind == OG_NODE_GROUP && og_node_kinds[shown->summary.heaviest_kind].is_of_mpi;
-    if (is_exchange || (!code->count && (into->tier >= NAMED_TIER || waits->count)))
+    if (is_exchange || (!code->count && (into->tier >= OG_NAMED_TIER || waits->count)))
         put_place(place, emphasis->view, shown);
     return into->tier || place->count || code->count || waits->count || findings->count;
 }

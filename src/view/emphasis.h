@@ -7,6 +7,7 @@
 
 /* Each tier is drawn heavier than the one before. A node of tier 0 has under 1% of the work. */
 enum {
+    OG_NAMED_TIER = 2, /* from here on, a node names its code */
     OG_TIER_COUNT = 6
 };
 
@@ -18,6 +19,7 @@ typedef struct {
     uint64_t work_ns, max_work_ns; /* of all the view's nodes, and of the heaviest */
     uint64_t device_ns;            /* a part of the work */
     uint64_t waits_ns;             /* in MPI and for locks */
+    uint64_t *time_of_frames;      /* the work and waits in each outermost frame */
     const og_findings *findings;   /* or NULL */
     uint32_t *nodes_of_findings;   /* in the view, or OG_NONE */
 } og_emphasis;
@@ -31,8 +33,8 @@ unsigned og_tier_of(const og_emphasis *emphasis, uint64_t work_ns);
 
 typedef enum {
     OG_REMARK_PLACE,   /* "(such as MPI_Wait at halo.c:12)" */
-    OG_REMARK_CODE,    /* "mostly in solve" */
-    OG_REMARK_WAITS,   /* "and 20 ms in MPI" */
+    OG_REMARK_CODE,    /* "solve", and maybe a line "also dot, norm and more" */
+    OG_REMARK_WAITS,   /* "plus 20 ms in MPI" */
     OG_REMARK_FINDING, /* "finding 1: late-sender, gain 20%" */
     OG_REMARK_COUNT
 } og_remark_kind;

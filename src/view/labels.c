@@ -205,7 +205,7 @@ static void put_node_title(og_writer *out, const og_view *view, const og_view_no
 static void put_work(og_writer *out, const og_node *node, const og_summary *sum)
 {
     /* "then" keeps the work after a wait from being read as the time spent waiting. */
-    og_put(out, og_node_kinds[node->kind].is_stretch ? "" : "then ");
+    og_put(out, og_node_kinds[node->kind].is_stretch ? "" : OG_THEN);
     og_put(out, og_duration(node->work_ns).text);
     if (sum->count <= 1)
         return;
@@ -344,15 +344,15 @@ void og_put_frame_label(og_writer *out, const og_dag *dag, const og_frame *frame
     if (frame->kind == OG_FRAME_PHASE) {
         put_text(out, "phase: ", og_string_at(&dag->names.strings, frame->phase));
     } else if (frame->kind == OG_FRAME_LOOP) {
-        og_put(out, "repeats");
+        og_put(out, frame->times > 1 ? "repeats" : "repeats (not counted)");
         put_times(out, frame->min_times, frame->times);
     } else if (frame->kind == OG_FRAME_PROCESS) {
         og_put_numbered_process(out, dag, frame->process);
         put_others_like_it(out, frame);
         if (frame->imbalance > 0) {
-            og_put(out, "\nunlike work: ");
+            og_put(out, "\nthe busiest: ");
             og_put_numbered_process(out, dag, frame->heaviest);
-            og_put_format(out, " has\n%.2f times their mean", (double)frame->imbalance);
+            og_put_format(out, " has\n%.2f times their mean work", (double)frame->imbalance);
         }
     }
 }
@@ -380,13 +380,13 @@ void og_put_ranks_label(og_writer *out, const og_view *view, uint32_t frame)
     put_others_like_it(out, own);
     if (own->is_outlier)
         og_put(out, ", the outlier");
-    og_put_format(out, "\n%s%s of work, %s in MPI", own->times > 1 ? "each " : "",
+    og_put_format(out, "\n%s%s of work, %s in MPI", own->times > 1 ? "on average " : "",
                   og_duration(work_ns / own->times).text, og_duration(mpi_ns / own->times).text);
     if (own->messages)
         og_put_counted(out, ", ", (own->messages + own->times / 2) / own->times, "send");
     if (own->imbalance > 0) {
-        og_put(out, "\nunlike work: ");
+        og_put(out, "\nthe busiest, ");
         og_put_rank(out, view->dag, own->heaviest);
-        og_put_format(out, " has %.2f times their mean", (double)own->imbalance);
+        og_put_format(out, ", has %.2f times their mean work", (double)own->imbalance);
     }
 }

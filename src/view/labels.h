@@ -6,6 +6,8 @@
 
 /* A node's label, of a few short lines. `out` must be a writer to memory. */
 void og_put_label(og_writer *out, const og_view *view, const og_view_node *shown);
+/* Begins the amounts of a node whose work follows a call or a wait. */
+#define OG_THEN "then "
 /* The two halves of a label: what the node is, and how much work it has. Either may be empty. */
 void og_put_title(og_writer *out, const og_view *view, const og_view_node *shown);
 void og_put_amounts(og_writer *out, const og_view_node *shown);

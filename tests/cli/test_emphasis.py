@@ -2,6 +2,7 @@
 import json
 import random
 import re
+import shlex
 import tarfile
 import xml.etree.ElementTree as ET
 
@@ -10,6 +11,7 @@ import pytest
 import journals
 from recording import build
 from stack_archives import HARD_NAMES, write_hard_names, write_samples, write_solver
+from threaded_archives import process
 from timed_ranks import timed_ranks
 from tool import EXAMPLE, PROJECT, generate, graph_of, nodes, run, total
 
@@ -42,6 +44,12 @@ def share_of(node):
     found = [(int(text.text[:-1]), float(text.get("font-size")))
              for text in node.iter(f"{SVG}text") if re.fullmatch(r"\d+%", text.text)]
     return found[0] if found else (0, 0)
+
+
+def title_of(node):
+    """The first line, if it is bold."""
+    first = next(node.iter(f"{SVG}text"))
+    return first.text if first.get("font-weight") == "bold" else None
 
 
 def fill_of(node):
@@ -107,26 +115,84 @@ def test_the_report_marks_findings_and_has_no_caption():
 @pytest.mark.parametrize("name", ["hydro", "hydro-output", "mergesort", "solver", "stencil",
                                   "pipeline", "uneven-loop-gcc", "uneven-threads-gcc"])
 def test_a_node_with_over_a_twentieth_has_a_line_or_a_function(recorded, name):
-    heavy = [words_of(each) for each in draw(recorded / name).groups("node")
-             if share_of(each)[0] >= 5]
-    assert heavy and all(re.search(r"\.cc?:\d+|(mostly|%|samples) in ", each) for each in heavy)
+    heavy = [each for each in draw(recorded / name).groups("node") if share_of(each)[0] >= 5]
+    assert heavy and all(re.search(r"\.cc?:\d+", words_of(each))
+                         or title_of(each) not in (None, "work") for each in heavy)
 
 
 def test_nodes_and_the_caption_name_the_functions():
     picture = draw(write_solver())
-    assert share_of(picture.node("mostly in read"))[0] == 17
-    assert re.search(r"Where the work is 41% smooth.* 31% solve.* 17% read", picture.caption)
+    assert ("read", 17) in [(title_of(each), share_of(each)[0]) for each in picture.groups("node")]
+    assert re.search(r"over all nodes 41% smooth.* 31% solve.* 17% read", picture.caption)
 
 
-def test_without_findings_the_caption_points_to_the_heaviest_function():
-    caption = draw(write_samples([{("main", "solve"): 30, ("main", "dot"): 10}])).caption
-    assert "To do less work, start with solve." in caption and caption.count("75%") == 1
+@pytest.mark.parametrize("samples, words", [
+    ({"solve": 90, "dot": 10}, "solve"), ({"solve": 60, "dot": 40}, "solve also dot"),
+    ({"solve": 60, **dict.fromkeys("abcd", 10)}, "solve and more"),
+    ({"solve": 30, "dot": 25, "norm": 15, **dict.fromkeys("abc", 10)},
+     "solve also dot, norm and more"),
+    ({"solve": 4, "dot": 1}, "solve"), ({"solve": 2, "dot": 1}, "work")])
+def test_the_work_after_a_call_is_the_title_and_has_one_percentage(samples, words):
+    trace = write_samples([{}, {("main", name): count for name, count in samples.items()}])
+    picture = draw(trace, "--max-nodes", "100")
+    assert re.fullmatch(rf"{words} after MPI_Barrier [\d.]+ ms 100%",
+                        words_of(picture.node("100%")))
+    assert ("Work by function" in picture.caption) == (sum(samples.values()) >= 20)
+    heaviest = max(nodes(graph_of(trace)), key=lambda each: each["work_ns"])
+    assert heaviest["label"].startswith("MPI_Barrier\nthen ")
 
 
-def test_a_few_samples_are_counted_and_give_no_percentage():
-    picture = draw(write_samples([{("main", "solve"): 4, ("main", "dot"): 1}]))
-    assert share_of(picture.node("4 of 5 samples in solve"))[0] == 100
-    assert "Where the work is" not in picture.caption
+@pytest.mark.parametrize("name, option", [
+    ("solve", "solve=2"), ("ns::solve(int, char*)", "ns::solve=2"),
+    ("sum<int, $x>(int)", "'sum<int, $x>=2'")])
+def test_without_findings_there_is_a_what_if_to_paste(name, option):
+    trace = write_samples([{("main", name): 30, ("main", "dot"): 10}])
+    caption = draw(trace).caption
+    assert "To do less work, start with " in caption and caption.count("75%") == 1
+    assert f"--what-if {option}" in caption
+    assert any(f"--what-if {option} " in each
+               for each in json.loads(run("stats", "--json", trace).stdout)["notes"])
+    changed = run("stats", "--json", trace, "--what-if", *shlex.split(option))
+    assert json.loads(changed.stdout)["work_ns"] == 25_000_000
+
+
+def test_a_name_that_a_shell_would_misread_is_not_offered():
+    assert "--what-if FUNCTION=2" in draw(write_samples([{("main", "a'; b"): 30}])).caption
+
+
+def test_mpi_s_start_and_end_are_apart_from_its_other_calls():
+    with timed_ranks(2) as ranks:
+        for rank in ranks:
+            rank.call("Init", 0, 30)
+            rank.collective("Barrier", 70, 80)
+            rank.call("Finalize", 80, 100)
+    picture = draw("trace")
+    assert picture.caption.startswith(
+        "The run: 100 ms on 2 threads in 2 ranks Where the threads' time went "
+        "40% working 50% in MPI_Init and MPI_Finalize 10% in other MPI calls")
+    assert all(words in " ".join(picture.words()) for words in ("its start-up", "its shutdown"))
+
+
+def test_threads_that_only_wait_are_told_from_those_that_work():
+    with process(0, 100) as main:
+        for number, thread in enumerate([main.create(0) for _ in range(3)]):
+            thread.end(100)
+            main.join(100 * (number > 0), 100, thread)
+    assert ("1 of the 4 threads hardly works. The others work 100% of the time."
+            in draw("trace").caption)
+
+
+@pytest.mark.parametrize("flag", ["-g", "-g0"])
+def test_the_caption_names_the_program_and_asks_for_missing_lines(flag):
+    source = "int main(void) {\n#pragma omp parallel num_threads(2)\n{ volatile int i = 0; } }"
+    run("record", "--", build(source, "gcc", ["-fopenmp", flag], "sweep"))
+    caption = draw("trace").caption
+    assert caption.startswith("sweep: ") and ("Build with -g" in caption) == (flag == "-g0")
+
+
+def test_the_legend_explains_folders_only_where_there_are_any(recorded):
+    assert "A folder holds" in draw(recorded / "hydro").caption
+    assert "A folder holds" not in draw(EXAMPLE).caption
 
 
 def test_the_unnamed_insides_of_a_library_go_by_its_exported_function():
@@ -138,7 +204,7 @@ def test_the_unnamed_insides_of_a_library_go_by_its_exported_function():
                     ["-s", "./libpack.so"])
     run("record", "--", program)
     heaviest = max(draw("trace").groups("node"), key=share_of)
-    assert " in compress_all" in words_of(heaviest)
+    assert title_of(heaviest) == "compress_all"
 
 
 def test_names_of_functions_stay_text():
@@ -163,7 +229,7 @@ def write_exchange(works, rounds=3):
 def test_similar_ranks_are_drawn_once_with_their_sends_counted():
     picture = draw(write_exchange([50] * 12))
     [frame] = [each for each in picture.words("cluster") if "rank" in each]
-    assert frame.startswith("rank 0 and 11 others like it each 151 ms of work, 150 ms in MPI")
+    assert frame.startswith("rank 0 and 11 others like it on average 151 ms of work, 150 ms in MPI")
     assert frame.endswith(" 6 sends") and "have no arrows" in picture.caption
     assert sum("MPI_Send or the like" in each for each in picture.words()) == 1
     assert len(picture.groups("edge")) == len(picture.groups("node")) - 1
@@ -172,12 +238,17 @@ def test_similar_ranks_are_drawn_once_with_their_sends_counted():
 @pytest.mark.parametrize("slow", [0, 5, 11])
 def test_the_outlier_stands_beside_the_other_ranks(slow):
     trace = write_exchange([90 if rank == slow else 50 for rank in range(12)])
-    frames = {each.split(" each ")[0] for each in draw(trace).words("cluster") if "rank" in each}
+    frames = {each.split(" on average ")[0] for each in draw(trace).words("cluster") if "rank" in each}
     assert frames == {f"rank {int(not slow)} and 10 others like it",
                       f"rank {slow}, the outlier 271 ms of work, 30.0 ms in MPI, "
                       f"{6 if slow == 5 else 3} sends"}
     merged = graph_of(trace, "--collapse=ranks")
     assert total(merged, "work_ns") == total(graph_of(trace), "work_ns")
+
+
+def test_a_rank_beside_many_others_shows_its_own_time_in_mpi():
+    picture = draw(write_exchange([90] + [50] * 11))
+    assert "MPI_Barrier" in words_of(picture.node("plus 30.0 ms in MPI"))
 
 
 def test_ranks_that_run_other_code_stay_apart_and_keep_their_messages():
@@ -201,7 +272,9 @@ def test_a_line_that_a_long_loop_runs_in_many_places_is_drawn_once():
     graph = graph_of("trace", "--collapse=lines")
     assert [(each["call"], each["count"]) for each in nodes(graph, kind="collective")] == [
         (f"MPI_{name}", 3 * names.count(name)) for name in dict.fromkeys(names)]
-    assert "Each line of a loop is drawn once" in draw("trace").caption
+    picture = draw("trace")
+    assert "Each line of a loop is drawn once" in picture.caption
+    assert picture.words("cluster") == ["repeats (not counted)"]
 
 
 def test_a_deadlock_is_drawn_as_a_cycle():
@@ -211,7 +284,9 @@ def test_a_deadlock_is_drawn_as_a_cycle():
     assert {"waiter0->waiter1", "waiter1->waiter0"} <= edges
     waiters = [each for each in picture.words() if "for a lock held by" in each]
     assert sorted(each[:8] for each in waiters) == ["thread 0", "thread 1"]
-    assert "Deadlock: thread 0 waits for thread 1" in picture.caption
+    assert re.match(r".* ends in a deadlock Deadlock: thread 0 waits for thread 1", picture.caption)
+    assert "%" not in picture.caption
+    assert "where a thread stopped" in picture.caption and "Red arrows" in picture.caption
     assert not any(share_of(each)[0] for each in picture.groups("node"))
 
 

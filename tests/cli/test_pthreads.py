@@ -212,7 +212,7 @@ def test_even_threads_get_no_finding_for_a_main_thread_that_waits():
             thread.end(100)
             main.join(100 * (number > 0), 100, thread)
     assert findings() == [] and figures()["notes"] == [
-        "No change that was tried would shorten the run by 5%."]
+        "otter-graph found no change that would shorten the run by 5%."]
 
 
 def pool(run="trace", waits=True):

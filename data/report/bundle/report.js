@@ -1259,10 +1259,14 @@ function showThreadTime({ stats, thread_time_words }) {
     item.append(` ${percent(share(key))} ${words} (${duration(stats.thread_time[key])})`);
   }
   if (share("blocked_ns") > 5e-3) {
-    add(byId("thread-time"), "li", `Within the work, ${percent(share("blocked_ns"))} asleep or in I/O`);
+    add(byId("thread-time"), "li", `${percent(share("blocked_ns"))} asleep or in I/O (included in working)`);
   }
   if (share("preempted_ns") > 5e-3) {
-    add(byId("thread-time"), "li", `Within those, ${percent(share("preempted_ns"))} ready and without a core`);
+    add(
+      byId("thread-time"),
+      "li",
+      `${percent(share("preempted_ns"))} ready to run but without a core (included above)`
+    );
   }
 }
 function showFigures(stats) {
@@ -2067,7 +2071,7 @@ function showRanks(data, follow) {
   byId("efficiency").textContent = `${counted(stats.messages, "message")} and ${counted(stats.collectives, "collective")}. Efficiency ${percent(efficiency.parallel)} = ${product}, without MPI_Init and MPI_Finalize.`;
   byId("slowest").append("The slowest is ");
   addLink(byId("slowest"), slowest.name, subjects.slowest[0], follow, processQuery(stats.slowest_process ?? 0));
-  byId("slowest").append(`, with ${duration(slowest.work_ns)} of work${stats.threads > process_count ? " a thread" : ""}; the mean is ${duration(slowest.mean_ns)}.`);
+  byId("slowest").append(`, with ${duration(slowest.work_ns)} of work${stats.threads > process_count ? " per thread" : ""}; the mean is ${duration(slowest.mean_ns)}.`);
   if (processNoun(data) !== "rank")
     byId("process-heading").textContent = "Process";
   noteRowsLeftOut(byId("processes"), stats.processes.length, process_count, "the first");

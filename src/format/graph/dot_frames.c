@@ -174,6 +174,30 @@ static void put_omissions(og_writer *out, const og_view *view, const char *new_l
     }
 }
 
+/* Explains what only drawn nodes have. */
+static void put_key_to_nodes(og_writer *out, const og_palette *palette)
+{
+    const og_view *view = palette->view;
+    bool has_folds = false;
+    bool has_stops = false;
+    for (uint32_t node = 0; node < og_view_size(view); node++) {
+        has_folds |= og_kind_of(view->forest, node) == OG_NODE_GROUP;
+        has_stops |= og_node_at(view->forest, node).has_stopped;
+    }
+    const unsigned tier = og_tier_of(&palette->emphasis, palette->emphasis.max_work_ns);
+    if (tier)
+        og_put_format(out, "<br/>A node's percentage is its share of the %s of work drawn.",
+                      og_duration(palette->emphasis.work_ns).text);
+    if (tier >= OG_NAMED_TIER && view->dag->has_samples)
+        og_put(out, "<br/>The functions in bold are that node's heaviest, not all it runs.");
+    if (has_folds && palette->shows_fold_names)
+        og_put(out, "<br/>A folder holds more nodes. To see them, draw with its --open.");
+    if (has_stops)
+        og_put(out, "<br/>A pink node with a red border is where a thread stopped.");
+    if (view->dag->verdict.kind == OG_DEADLOCK)
+        og_put(out, "<br/>Red arrows show who waits for whom in the deadlock.");
+}
+
 void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kinds)
 {
     og_put(out, "<table border=\"0\" cellspacing=\"3\" cellpadding=\"2\"><tr><td></td></tr><tr>");
@@ -195,9 +219,8 @@ void og_put_legend(og_writer *out, const og_palette *palette, unsigned edge_kind
                     "and the bold path only a bound.");
     else
         og_put(out, "The critical path is bold.");
-    if (palette->shows_shares && og_tier_of(&palette->emphasis, palette->emphasis.max_work_ns))
-        og_put_format(out, "<br/>A node's percentages are of the %s of work in this picture.",
-                      og_duration(palette->emphasis.work_ns).text);
+    if (palette->shows_shares)
+        put_key_to_nodes(out, palette);
     put_omissions(out, palette->view, "<br/>");
     og_put(out, "</td></tr></table>");
 }

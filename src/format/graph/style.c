@@ -132,7 +132,7 @@ og_palette og_palette_of(const og_view *view, const og_style_options *options)
 {
     const og_findings *findings = options->analysis ? &options->analysis->advice->findings : NULL;
     og_palette palette = {view, options->colouring, og_emphasis_of(view, findings),
-                          .shows_shares = true};
+                          .shows_shares = true, .shows_fold_names = !options->hides_fold_names};
     if (palette.colouring == OG_COLOUR_BY_CONSTRUCT)
         choose_constructs(&palette);
     /* Shades would tell nothing if all nodes are light. */
@@ -194,7 +194,7 @@ og_node_style og_style_of(const og_palette *palette, const og_view_node *shown)
 {
     const og_node_style style = style_of_kind(shown);
     if (shown->node.has_stopped)
-        return recoloured(style, "#FFB8B8", "#C00000");
+        return recoloured(style, "#FFB8B8", OG_DEADLOCK_COLOUR);
     if (palette->colouring == OG_COLOUR_BY_SHARE)
         return recoloured(style, og_tiers[og_tier_of(&palette->emphasis, shown->node.work_ns)].fill,
                           style.border);

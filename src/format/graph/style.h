@@ -50,6 +50,7 @@ typedef struct {
     og_colouring colouring;
     og_emphasis emphasis;
     bool shows_shares; /* nodes have their og_remarks, which DOT for users lacks */
+    bool shows_fold_names;
     /* The constructs with the most work, which get a colour each. */
     size_t construct_count;
     uint64_t construct_keys[OG_MAX_COLOURS];

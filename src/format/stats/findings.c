@@ -166,7 +166,9 @@ static void note_heaviest_work(og_strings *notes, const og_analysis *analysis)
         return;
     og_writer text = {0};
     og_put_heaviest(&text, "The work is ", names, &heaviest);
-    og_put(&text, ". --what-if FUNCTION=2 tells what a faster function would gain.");
+    og_put(&text, ". ");
+    og_put_what_if_faster(&text, names, heaviest.functions[0]);
+    og_put(&text, " tells the gain if that function were twice as fast.");
     OG_PUSH(*notes, og_take_text(&text));
 }
 
@@ -216,7 +218,7 @@ static og_strings list_notes(const og_analysis *analysis, bool names_functions)
         og_strings_add(&notes, "The run had only one thread, so there is no other to keep busy; "
                                "--threads 8 gives the findings for eight threads.");
     else if (!findings->list.count && !stats->dag->lacks_links)
-        og_strings_add(&notes, "No change that was tried would shorten the run by 5%%.");
+        og_strings_add(&notes, "otter-graph found no change that would shorten the run by 5%%.");
     if (names_functions && !findings->list.count && stats->dag->verdict.kind != OG_DEADLOCK)
         note_heaviest_work(&notes, analysis);
     OG_EACH (note, findings->notes)

@@ -3,7 +3,10 @@
 #include "format/stats/cells.h"
 #include "format/stats/sections.h"
 
+#include <ctype.h>
+
 enum {
+    MAX_PASTED_NAME = 50,
     MAX_ROWS = 8,
     MAX_STRETCHES = 5,
     MAX_NAME = 60
@@ -77,6 +80,24 @@ void og_put_heaviest(og_writer *out, const char *lead, const og_names *names,
                                : og_percent(heaviest->function_ns[i], heaviest->ns).text);
         og_put_shortened(out, og_name_of_function(names, heaviest->functions[i]), MAX_NAME);
     }
+}
+
+void og_put_what_if_faster(og_writer *out, const og_names *names, uint32_t function)
+{
+    const char *name = og_name_of_function(names, function);
+    size_t length = 0;
+    bool needs_quotes = false;
+    /* --what-if takes a C++ function without its parameters. */
+    for (; name[length] && (!length || name[length] != '('); length++) {
+        const unsigned char each = (unsigned char)name[length];
+        if (length == MAX_PASTED_NAME || !isprint(each) || each == '\'' || each == '\\') {
+            og_put(out, "--what-if FUNCTION=2");
+            return;
+        }
+        needs_quotes |= !isalnum(each) && !strchr("_:.+", each);
+    }
+    const char *quote = needs_quotes ? "'" : "";
+    og_put_format(out, "--what-if %s%.*s=2%s", quote, (int)length, name, quote);
 }
 
 void og_put_heaviest_json(og_json *json, const og_names *names, const og_heaviest *heaviest)

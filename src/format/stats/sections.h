@@ -49,6 +49,8 @@ void og_put_heaviest(og_writer *out, const char *lead, const og_names *names,
                      const og_heaviest *heaviest);
 /* The same as the key functions. */
 void og_put_heaviest_json(og_json *json, const og_names *names, const og_heaviest *heaviest);
+/* "--what-if solve=2", ready for a shell; with FUNCTION for a name that is too long or too odd. */
+void og_put_what_if_faster(og_writer *out, const og_names *names, uint32_t function);
 /* Writes the keys serial_stretches, samples and functions, with at most `max` rows. */
 void og_put_functions_json(og_json *json, const og_analysis *analysis, size_t max);
 
