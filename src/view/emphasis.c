@@ -175,7 +175,7 @@ static void put_wait(og_writer *out, const og_emphasis *self, uint32_t node, uin
 static const char *name_time_in_mpi(const og_view *view, const og_view_node *shown)
 {
     const og_node *node = &shown->node;
-    if (!shown->mpi_ns || shown->task.type != OG_TASK_INITIAL ||
+    if (!shown->mpi_ns || node->has_stopped || shown->task.type != OG_TASK_INITIAL ||
         !view->dag->processes.items[shown->task.process].set_up_ns)
         return "in MPI";
     if (node->begins_strand && node->kind == OG_NODE_TASK_BEGIN)

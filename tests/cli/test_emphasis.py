@@ -182,6 +182,19 @@ def test_threads_that_only_wait_are_told_from_those_that_work():
             in draw("trace").caption)
 
 
+def test_a_lack_of_cores_has_a_bar_and_is_marked_on_no_node():
+    with process(0, 400) as main:
+        threads = [main.create(0) for _ in range(4)]
+        for number, thread in enumerate(threads):
+            thread.preempted(400, 200)
+            thread.end(400)
+            main.join(400 * (number > 0), 400, thread)
+    picture = draw("trace")
+    assert "40% held up for lack of a core" in picture.caption
+    assert "1 (the whole run): " in picture.caption
+    assert not any("finding" in each for each in picture.words())
+
+
 @pytest.mark.parametrize("flag", ["-g", "-g0"])
 def test_the_caption_names_the_program_and_asks_for_missing_lines(flag):
     source = "int main(void) {\n#pragma omp parallel num_threads(2)\n{ volatile int i = 0; } }"

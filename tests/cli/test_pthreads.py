@@ -195,6 +195,17 @@ def test_a_thread_that_does_less_is_uneven_only_if_it_ends_sooner(end, is_uneven
     assert (("thread-imbalance", "p.c:1", 100) in findings()) == is_uneven
 
 
+@pytest.mark.parametrize("cores", [2, 8])
+def test_waiting_is_noted_only_if_there_were_cores_to_spare(cores):
+    with process(0, 300, CORES=str(cores)) as main:
+        threads = [main.create(0, line) for line in (1, 1, 20, 21)]
+        for thread, end in zip(threads, (300, 300, 1, 1)):
+            thread.end(end)
+        for number, thread in enumerate(threads):
+            main.join(300 * (number > 0), 300, thread)
+    assert any("wait for each other" in each for each in figures()["notes"]) == (cores == 8)
+
+
 def test_a_thread_that_works_only_for_a_moment_needs_no_core():
     with process(0, 300) as main:
         threads = [main.create(0, line) for line in (20, 1, 1)]

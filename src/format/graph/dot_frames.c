@@ -189,12 +189,12 @@ static void put_key_to_nodes(og_writer *out, const og_palette *palette)
         og_put_format(out, "<br/>A node's percentage is its share of the %s of work drawn.",
                       og_duration(palette->emphasis.work_ns).text);
     if (tier >= OG_NAMED_TIER && view->dag->has_samples)
-        og_put(out, "<br/>The functions in bold are that node's heaviest, not all it runs.");
+        og_put(out, "<br/>Its title names only its heaviest functions.");
     if (has_folds && palette->shows_fold_names)
         og_put(out, "<br/>A folder holds more nodes. To see them, draw with its --open.");
     if (has_stops)
         og_put(out, "<br/>A pink node with a red border is where a thread stopped.");
-    if (view->dag->verdict.kind == OG_DEADLOCK)
+    if (view->dag->verdict.kind == OG_DEADLOCK && view->dag->verdict.cycle.count)
         og_put(out, "<br/>Red arrows show who waits for whom in the deadlock.");
 }
 
