@@ -180,7 +180,7 @@ static const char *name_time_in_mpi(const og_view *view, const og_view_node *sho
         return "in MPI";
     if (node->begins_strand && node->kind == OG_NODE_TASK_BEGIN)
         return "in MPI, with its start-up";
-    const bool is_last_call = og_node_kinds[node->kind].is_of_mpi && !node->is_incomplete &&
+    const bool is_last_call = og_node_kinds[node->kind].is_of_mpi && shown->summary.times == 1 &&
                               og_next_on_strand(view->forest, shown->index) != OG_NONE &&
                               og_kind_of(view->forest, shown->index + 1) == OG_NODE_TASK_END &&
                               !og_node_at(view->forest, shown->index + 1).is_incomplete;

@@ -183,10 +183,10 @@ def test_threads_that_only_wait_are_told_from_those_that_work():
 
 
 def test_a_lack_of_cores_has_a_bar_and_is_marked_on_no_node():
-    with process(0, 400) as main:
+    with process(0, 400, CORES="8") as main:
         threads = [main.create(0) for _ in range(4)]
         for number, thread in enumerate(threads):
-            thread.preempted(400, 200)
+            thread.preempted(0, 200)
             thread.end(400)
             main.join(400 * (number > 0), 400, thread)
     picture = draw("trace")
@@ -251,7 +251,8 @@ def test_similar_ranks_are_drawn_once_with_their_sends_counted():
 @pytest.mark.parametrize("slow", [0, 5, 11])
 def test_the_outlier_stands_beside_the_other_ranks(slow):
     trace = write_exchange([90 if rank == slow else 50 for rank in range(12)])
-    frames = {each.split(" on average ")[0] for each in draw(trace).words("cluster") if "rank" in each}
+    frames = {each.split(" on average ")[0]
+              for each in draw(trace).words("cluster") if "rank" in each}
     assert frames == {f"rank {int(not slow)} and 10 others like it",
                       f"rank {slow}, the outlier 271 ms of work, 30.0 ms in MPI, "
                       f"{6 if slow == 5 else 3} sends"}

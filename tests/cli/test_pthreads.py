@@ -199,7 +199,7 @@ def test_a_thread_that_does_less_is_uneven_only_if_it_ends_sooner(end, is_uneven
 def test_waiting_is_noted_only_if_there_were_cores_to_spare(cores):
     with process(0, 300, CORES=str(cores)) as main:
         threads = [main.create(0, line) for line in (1, 1, 20, 21)]
-        for thread, end in zip(threads, (300, 300, 1, 1)):
+        for thread, end in zip(threads, (300, 300, 10, 10)):
             thread.end(end)
         for number, thread in enumerate(threads):
             main.join(300 * (number > 0), 300, thread)
