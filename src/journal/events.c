@@ -286,6 +286,24 @@ static void mark_if_outside(og_thread_writer *self, const og_entry *entry, uint3
         og_add_attribute(self, OG_RECORD_OUTSIDE, 1);
 }
 
+static void enter_wait(og_thread_writer *self, const og_entry *entry)
+{
+    const uint32_t site = (uint32_t)entry->fields[0];
+    if (og_kind_of_site(self, site) == OG_SITE_BARRIER ||
+        og_kind_of_site(self, site) == OG_SITE_IMPLICIT_BARRIER)
+        end_loop(self);
+    mark_if_outside(self, entry, site);
+    og_enter_region(self, site, false);
+}
+
+static void leave_wait(og_thread_writer *self, const og_entry *entry)
+{
+    self->awaited.count = 0;
+    if (self->frames.count)
+        mark_if_outside(self, entry, OG_LAST(self->frames).site);
+    og_leave_wait(self, entry->fields[0]);
+}
+
 static void take_entry_of_windows(og_thread_writer *self, const og_entry *entry)
 {
     switch (entry->kind) {
@@ -341,17 +359,10 @@ static void take_entry(og_thread_writer *self, const og_entry *entry)
         end_member(self);
         break;
     case OG_ENTRY_ENTER:
-        if (og_kind_of_site(self, site) == OG_SITE_BARRIER ||
-            og_kind_of_site(self, site) == OG_SITE_IMPLICIT_BARRIER)
-            end_loop(self);
-        mark_if_outside(self, entry, site);
-        og_enter_region(self, site, false);
+        enter_wait(self, entry);
         break;
     case OG_ENTRY_LEAVE:
-        self->awaited.count = 0;
-        if (self->frames.count)
-            mark_if_outside(self, entry, OG_LAST(self->frames).site);
-        og_leave_wait(self, entry->fields[0]);
+        leave_wait(self, entry);
         break;
     case OG_ENTRY_UNTIED:
         if (entry->fields[1])

@@ -200,7 +200,7 @@ static OG_INLINE void enqueue(og_messages *self, channel *queue, const message_e
                               const og_operation_times *times)
 {
     uint32_t index = self->first_free;
-    if (index >= self->ends.count) {
+    if (index == OG_NONE) {
         index = (uint32_t)self->ends.count;
         OG_PUSH(self->ends, *added);
         if (times)
@@ -235,11 +235,11 @@ static OG_INLINE void pair_or_enqueue(og_messages *self, og_matching *matching, 
 {
     /* Where the numbers differ, the lower one's partner lies in a pause. */
     for (;;) {
-        const message_end *first = queue->first == OG_NONE ? NULL : &self->ends.items[queue->first];
-        if (!first || first->is_send == added->is_send) {
+        if (queue->first == OG_NONE || self->ends.items[queue->first].is_send == added->is_send) {
             enqueue(self, queue, added, times);
             return;
         }
+        const message_end *first = &self->ends.items[queue->first];
         if (first->number == added->number)
             break;
         if ((int32_t)(added->number - first->number) < 0) {

@@ -12,7 +12,7 @@ enum {
     COARSE_LAG_NS = 50000000 /* five of the longest ticks */
 };
 
-atomic_bool og_has_windows;
+atomic_bool og_has_windows, og_are_windows_over;
 
 static uint64_t origin, from, to = UINT64_MAX;
 static og_switch position = OG_SWITCH_ON;
@@ -98,8 +98,10 @@ uint64_t og_time_among_windows(void)
         is_from_near = true;
     }
     const uint64_t now = og_now();
-    if (now >= to)
+    if (now >= to) {
         paused_since = closes;
+        og_are_windows_over = true;
+    }
     return now;
 }
 
@@ -136,6 +138,8 @@ uint64_t og_turn_switch(og_switch wanted)
         close_window(now);
     if (changes)
         og_has_windows = true;
+    if (position == OG_SWITCH_OFF_FOR_GOOD)
+        og_are_windows_over = true;
     pthread_mutex_unlock(&switching);
     return now;
 }

@@ -15,6 +15,8 @@ typedef struct {
 
 /* False as long as all of the process is recorded. */
 extern atomic_bool og_has_windows;
+/* True once the last window has closed, and no other can open. */
+extern atomic_bool og_are_windows_over;
 
 /* Reads the environment. `start_time` is that of the process. */
 void og_prepare_window(uint64_t start_time);

@@ -7,6 +7,13 @@ atomic_bool og_is_ompt_tool;
 OG_THREAD_LOCAL const og_wrapped_call *og_hint, *og_last_creating_call;
 OG_THREAD_LOCAL const void *og_running_body;
 
+/* After the last window, nobody needs to know what a thread is in. */
+static og_thread_state *thread_to_record(void)
+{
+    og_thread_state *thread = og_this_thread();
+    return og_are_windows_over && thread && og_is_paused(thread) ? NULL : thread;
+}
+
 void og_begin_wrapped_call(og_wrapped_call *self, const char *const *name, og_interface interface)
 {
     og_call_site *call = &self->call;
@@ -26,7 +33,7 @@ void og_begin_wrapped_call(og_wrapped_call *self, const char *const *name, og_in
         OG_EXIT_WITH_FAILURE("the program's OpenMP runtime lacks %s", *name);
     if ((interface == OG_FROM_GCC && !self->runtime->reports_gomp) ||
         (interface == OG_FROM_BOTH && !self->runtime->reports_locks))
-        self->thread = og_this_thread();
+        self->thread = thread_to_record();
     /* libomp also calls itself, and then knows less than the call around it. */
     else if (caller->is_program || call->source)
         og_hint = self;
