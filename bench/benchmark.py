@@ -224,7 +224,8 @@ def measure_windows(sources: Path | None, repeats: int) -> None:
     programs: list[tuple[str, str, int, Command]] = []
     for (title, count, words), compiler in itertools.product(cases, ["clang", "gcc"]):
         name, *arguments = words.format(count).split()
-        programs.append((title, compiler, count, [compile_program(name, compiler), *arguments]))
+        built = Path(compile_program(name, compiler)).replace(f"{name}-{compiler}")
+        programs.append((title, compiler, count, [built.resolve(), *arguments]))
     programs.append(("uncontended mutexes", "gcc", 50_000_000,
                      [BUILD / "pthread-patterns", "mutex", "50000000"]))
     if sources:
