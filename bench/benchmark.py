@@ -228,6 +228,8 @@ def measure_windows(sources: Path | None, repeats: int) -> None:
         programs.append((title, compiler, count, [built.resolve(), *arguments]))
     programs.append(("uncontended mutexes", "gcc", 50_000_000,
                      [BUILD / "pthread-patterns", "mutex", "50000000"]))
+    subprocess.run(["mpicc", "-O2", "-g", PROGRAMS / "exchange.c", "-o", "exchange"], check=True)
+    programs.append(("messages of a rank to itself", "gcc", 2_000_000, ["./exchange", "2000000"]))
     if sources:
         programs.append(("steps of LULESH", "gcc", 400,
                          [sampling.build_lulesh(sources), "-s", "30", "-i", "400", "-q"]))

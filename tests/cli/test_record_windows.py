@@ -244,3 +244,29 @@ def test_exactly_the_messages_with_both_ends_in_a_window_are_matched(mpi, count,
     assert any("paused while others were recorded" in each for each in stats["span_caveats"])
     monkeypatch.setenv("ASAN_OPTIONS", os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0")
     assert ranks.launch(2, f"{COMMAND}-mpi", "stats", "--json", "trace").stdout == done.stdout
+
+
+def test_a_deadlock_from_before_the_window_is_found_in_it():
+    pathlib.Path("stuck.c").write_text("""
+    #include <mpi.h>
+    #include <pthread.h>
+    #include <signal.h>
+    #include <unistd.h>
+    static void *watch(void *unused) {
+        usleep(300000);
+        MPI_Pcontrol(1);
+        usleep(900000);
+        raise(SIGKILL);
+    }
+    int main(int argc, char **argv) {
+        int rank, value = 0;
+        pthread_t thread;
+        MPI_Init(&argc, &argv);
+        MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+        MPI_Sendrecv_replace(&value, 1, MPI_INT, 1 - rank, 0, 1 - rank, 0, MPI_COMM_WORLD, 0);
+        pthread_create(&thread, 0, watch, 0);
+        MPI_Recv(&value, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }""")
+    ranks.launch(2, COMMAND, "record", "--paused", "-o", "trace", "--", ranks.build("stuck.c"),
+                 status=137)
+    assert "MPI_Recv at stuck.c:19" in run("stats", "trace").stdout

@@ -4,9 +4,9 @@
 #include "record/mpi/requests.h"
 
 #include "base/hash.h"
+#include "record/mpi/spin_lock.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <sys/queue.h>
 
 enum {
@@ -21,7 +21,7 @@ typedef struct tracked_request {
 
 typedef TAILQ_HEAD(bucket, tracked_request) bucket;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static og_spin_lock lock;
 static bucket buckets[BUCKET_COUNT];
 static uint64_t last_id;
 static bucket receives = TAILQ_HEAD_INITIALIZER(receives); /* the open ones, oldest first */
@@ -37,9 +37,9 @@ static bucket *bucket_of(og_handle handle)
 
 uint64_t og_new_request_id(void)
 {
-    pthread_mutex_lock(&lock);
+    og_lock(&lock);
     const uint64_t id = ++last_id;
-    pthread_mutex_unlock(&lock);
+    og_unlock(&lock);
     return id;
 }
 
@@ -91,21 +91,21 @@ og_request og_add_request(og_handle handle, og_request request)
         og_stop_recording(OG_WRITING_FAILED, ENOMEM);
         return request;
     }
-    pthread_mutex_lock(&lock);
+    og_lock(&lock);
     *added = (tracked_request){handle, .request = request};
     if (!request.is_persistent)
         start(added);
     request = added->request;
     bucket *into = bucket_of(handle);
     TAILQ_INSERT_TAIL(into, added, in_bucket);
-    pthread_mutex_unlock(&lock);
+    og_unlock(&lock);
     return request;
 }
 
 og_request og_start_request(og_handle handle, og_handle new_handle, bool is_skipped)
 {
     og_request started = {0};
-    pthread_mutex_lock(&lock);
+    og_lock(&lock);
     tracked_request *known = find_oldest(handle);
     if (known && known->request.is_persistent) {
         make_idle(known);
@@ -122,23 +122,23 @@ og_request og_start_request(og_handle handle, og_handle new_handle, bool is_skip
         bucket *into = bucket_of(new_handle);
         TAILQ_INSERT_TAIL(into, known, in_bucket);
     }
-    pthread_mutex_unlock(&lock);
+    og_unlock(&lock);
     return started;
 }
 
 og_request og_find_request(og_handle handle)
 {
-    pthread_mutex_lock(&lock);
+    og_lock(&lock);
     const tracked_request *known = find_oldest(handle);
     const og_request found = known ? known->request : (og_request){0};
-    pthread_mutex_unlock(&lock);
+    og_unlock(&lock);
     return found;
 }
 
 og_request og_end_request(og_handle handle)
 {
     og_request ended = {0};
-    pthread_mutex_lock(&lock);
+    og_lock(&lock);
     tracked_request *known = find_oldest(handle);
     if (known) {
         ended = known->request;
@@ -146,29 +146,29 @@ og_request og_end_request(og_handle handle)
         if (!ended.is_persistent)
             drop(known);
     }
-    pthread_mutex_unlock(&lock);
+    og_unlock(&lock);
     return ended;
 }
 
 void og_cancel_request(og_handle handle)
 {
-    pthread_mutex_lock(&lock);
+    og_lock(&lock);
     tracked_request *known = find_oldest(handle);
     if (known)
         known->request.may_be_cancelled = true;
-    pthread_mutex_unlock(&lock);
+    og_unlock(&lock);
 }
 
 void og_free_request(og_handle handle)
 {
-    pthread_mutex_lock(&lock);
+    og_lock(&lock);
     tracked_request *known = find_oldest(handle);
     if (known) {
         og_release_request(&known->request);
         og_free_overtakers(&known->request);
         drop(known);
     }
-    pthread_mutex_unlock(&lock);
+    og_unlock(&lock);
 }
 
 og_request og_take_skipped_receive(void)
@@ -176,7 +176,7 @@ og_request og_take_skipped_receive(void)
     og_request taken = {0};
     if (!skipped_receives)
         return taken;
-    pthread_mutex_lock(&lock);
+    og_lock(&lock);
     /* Those from the last pause are the latest. */
     tracked_request *each = TAILQ_LAST(&receives, bucket);
     for (size_t left = skipped_receives; each && (left -= each->request.is_skipped);)
@@ -186,7 +186,7 @@ og_request og_take_skipped_receive(void)
         skipped_receives--;
         taken = each->request;
     }
-    pthread_mutex_unlock(&lock);
+    og_unlock(&lock);
     return taken;
 }
 
@@ -226,13 +226,13 @@ static void overtake(og_request *open, og_channel channel)
 void og_skip_receive(const og_request *completed)
 {
     const og_channel channel = channel_of(completed);
-    pthread_mutex_lock(&lock);
+    og_lock(&lock);
     for (tracked_request *each = TAILQ_FIRST(&receives);
          each && (!completed->id || each->request.id < completed->id);
          each = TAILQ_NEXT(each, in_order))
         if (could_match(&each->request, completed))
             overtake(&each->request, channel);
-    pthread_mutex_unlock(&lock);
+    og_unlock(&lock);
     og_skip_operation(channel);
 }
 

@@ -1,10 +1,10 @@
 #include "record/mpi/skipped.h"
 
 #include "base/hash.h"
+#include "record/mpi/spin_lock.h"
 
 #include <errno.h>
 #include <otf2/OTF2_Events.h>
-#include <pthread.h>
 
 enum {
     FIRST_SIZE = 256
@@ -15,7 +15,7 @@ typedef struct {
     uint64_t count; /* 0 in a free slot */
 } slot;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static og_spin_lock lock;
 static slot *slots;
 static size_t size, used;
 
@@ -55,14 +55,14 @@ static bool grow(void)
 
 void og_skip_operation(og_channel channel)
 {
-    pthread_mutex_lock(&lock);
+    og_lock(&lock);
     const bool has_room = 2 * used < size || grow();
     if (has_room) {
         slot *found = find(channel);
         used += !found->count++;
         found->channel = channel;
     }
-    pthread_mutex_unlock(&lock);
+    og_unlock(&lock);
     if (!has_room)
         og_stop_recording(OG_WRITING_FAILED, ENOMEM);
 }
@@ -71,8 +71,8 @@ uint64_t og_count_skipped(og_channel channel)
 {
     if (!og_has_windows)
         return 0;
-    pthread_mutex_lock(&lock);
+    og_lock(&lock);
     const uint64_t count = size ? find(channel)->count : 0;
-    pthread_mutex_unlock(&lock);
+    og_unlock(&lock);
     return count;
 }
