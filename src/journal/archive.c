@@ -157,6 +157,8 @@ static OTF2_Archive *open_archive(const og_journal *journal, const og_survey *su
         set_property(archive, OG_RECORD_COST_PROPERTY,
                      og_format("%" PRIu64 " on all threads, %" PRIu64 " on one",
                                survey->samples.recorder_ns, survey->samples.busiest_recorder_ns));
+    if (journal->head.skips_clauses)
+        OTF2_Archive_SetBoolProperty(archive, OG_RECORD_SKIPS_CLAUSES_PROPERTY, true, true);
     if (survey->windows.is_windowed)
         set_property(archive, OG_RECORD_WINDOWS_PROPERTY,
                      og_describe_windows(&survey->windows, &journal->head));

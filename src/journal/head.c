@@ -78,7 +78,8 @@ int og_read_head(const char *folder, og_journal_head *head)
                            &head->window_from,
                            &head->window_to,
                            &head->starts_paused,
-                           &head->has_switched};
+                           &head->has_switched,
+                           &head->skips_clauses};
     for (size_t i = 0; i < OG_COUNT(numbers); i++)
         *numbers[i] = le64toh(*numbers[i]);
     head->program[sizeof head->program - 1] = '\0';

@@ -93,5 +93,6 @@ typedef struct {
      * these existed ends here. */
     uint64_t window_origin, window_from, window_to;
     uint64_t starts_paused;
-    uint64_t has_switched; /* there are entries of the kind OG_ENTRY_RECORDING */
+    uint64_t has_switched;  /* there are entries of the kind OG_ENTRY_RECORDING */
+    uint64_t skips_clauses; /* some task from a pause has had depend clauses */
 } og_journal_head;

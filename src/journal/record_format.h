@@ -50,6 +50,8 @@
 /* Present if only windows of the process are recorded: "COUNT from NS to NS". The two times are the
  * first opening and the last closing, counted from the start of `record`. */
 #define OG_RECORD_WINDOWS_PROPERTY "OTTER_GRAPH::WINDOWS"
+/* Present if some depend clause lies in a pause between them. */
+#define OG_RECORD_SKIPS_CLAUSES_PROPERTY "OTTER_GRAPH::SKIPS_CLAUSES"
 
 typedef enum {
     OG_RECORD_TEAM,

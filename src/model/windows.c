@@ -197,6 +197,7 @@ static void describe(og_model *model)
     og_recorded_part *all = &model->axis.window;
     OG_EACH (each, parts) {
         all->is_cut = true;
+        all->skips_clauses |= each->skips_clauses;
         if (each->count)
             all->from_ns = all->count ? OG_MIN(all->from_ns, each->from_ns) : each->from_ns;
         all->to_ns = OG_MAX(all->to_ns, each->to_ns);
@@ -205,16 +206,21 @@ static void describe(og_model *model)
     free(parts.items);
 }
 
+/* An unknown parent costs only the joins of the window's first step. Unknown dependences may be all
+ * the order that there is. */
 static void tell_of_earlier_tasks(og_model *model, og_diagnosis *diagnosis)
 {
     const uint64_t count = og_sum(model->analysers, model->earlier_tasks);
+    const bool lacks_dependences = model->axis.window.skips_clauses;
     if (count)
         og_add_caveat(diagnosis,
-                      "a lower bound: %s of the tasks %s created before the window, so %s "
-                      "parent%s and dependences are unknown",
+                      "a lower bound: %s of the tasks %s created before the window, so the trace "
+                      "lacks %s %s",
                       og_grouped(count).text, og_one_or_many(count, "was", "were"),
-                      og_one_or_many(count, "its", "their"), og_plural(count));
-    model->lacks_links |= count > diagnosis->facts.tasks / NEGLIGIBLE_SHARE;
+                      og_one_or_many(count, "its", "their"),
+                      lacks_dependences ? "dependences"
+                                        : og_one_or_many(count, "parent", "parents"));
+    model->lacks_links |= lacks_dependences && count > diagnosis->facts.tasks / NEGLIGIBLE_SHARE;
 }
 
 static void finish(void *state, og_model *model, og_diagnosis *diagnosis)

@@ -141,6 +141,21 @@ def test_tasks_from_before_the_window_have_their_line_and_a_caveat(compiler):
     assert [row["count"] for row in stats["constructs"] if "program.c:20" in row["name"]] == [10]
 
 
+def test_tasks_from_before_the_window_cost_no_findings_if_they_have_no_dependences():
+    record("--paused", "--", build(PRELUDE + """int main(void) {
+        #pragma omp parallel num_threads(2)
+        #pragma omp single
+        {
+            #pragma omp task
+            while (!count) usleep(100);
+            start();
+            count = 1;
+        }
+    }""", "gcc"))
+    stats = stats_of()
+    assert "lacks_edges" not in stats and "lacks its parent" in caveats_of(stats)[0]
+
+
 def test_a_task_that_runs_in_no_window_is_left_out():
     record("--", build(PRELUDE + """int main(void) {
         int gate = 0;

@@ -10,7 +10,7 @@ static void put_window(og_json *json, const og_axis *axis, const og_focus *focus
     if (!part.is_cut && !focus->from_ns && !focus->to_ns)
         return;
     if (!part.is_cut)
-        part = (og_recorded_part){1, 0, axis->length_ns, true};
+        part = (og_recorded_part){1, .to_ns = axis->length_ns};
     if (part.count == 1) {
         if (focus->to_ns)
             part.to_ns = OG_MIN(part.to_ns, part.from_ns + focus->to_ns);

@@ -23,6 +23,7 @@ typedef struct {
     uint64_t from_ns,
         to_ns; /* the first opening and the last closing, from the start of `record` */
     bool is_cut;
+    bool skips_clauses; /* tasks from a pause may have dependences */
 } og_recorded_part;
 
 /* What holds for all the records of one process. Its texts are static. */

@@ -102,7 +102,8 @@ static void read_cost(og_trace_facts *facts, const og_definitions *definitions)
 static og_recorded_part read_window(const og_definitions *definitions)
 {
     const char *at = og_property(definitions, OG_RECORD_WINDOWS_PROPERTY);
-    og_recorded_part found = {.is_cut = at};
+    og_recorded_part found = {
+        .is_cut = at, .skips_clauses = og_property(definitions, OG_RECORD_SKIPS_CLAUSES_PROPERTY)};
     uint64_t *numbers[] = {&found.count, &found.from_ns, &found.to_ns};
     for (size_t i = 0; at && i < OG_COUNT(numbers); i++)
         *numbers[i] = take_number(&at);

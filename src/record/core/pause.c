@@ -223,6 +223,9 @@ static void take(og_thread_state *thread, og_entry_kind kind, const uint64_t *fi
         if (self->has_completed)
             keep(thread, kind, fields);
         break;
+    case OG_ENTRY_CLAUSE:
+        og_note_skipped_clause();
+        break;
     case OG_ENTRY_SMALL_TEAM: /* it goes with the entry before */
         if (self->count)
             put(thread, kind, fields);

@@ -336,6 +336,12 @@ void og_note_switch(void)
         head->has_switched = htole64(1);
 }
 
+void og_note_skipped_clause(void)
+{
+    if (head && !head->skips_clauses)
+        head->skips_clauses = htole64(1);
+}
+
 void og_note_gap(const char *what)
 {
     char entry[sizeof gaps];

@@ -43,6 +43,8 @@ void og_note_ending(og_ending ending);
 void og_note_discarded_tasks(void);
 /* The program has switched its recording on or off. */
 void og_note_switch(void);
+/* A depend clause lies in a pause. */
+void og_note_skipped_clause(void);
 /* Names something that the program may use and the recorder cannot see. At any time. */
 void og_note_gap(const char *what);
 /* Says why samples are missing, in words that follow the program's name. Signal-safe. */
