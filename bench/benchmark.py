@@ -4,6 +4,7 @@ import itertools
 import os
 import random
 import shutil
+import statistics
 import subprocess
 import tempfile
 from pathlib import Path
@@ -327,11 +328,15 @@ def measure_speedups(sources: Path, repeats: int) -> None:
     print_head("The speed-up on two threads", "Program", "Alone", "By scale", "Difference",
                "Its warnings")
     for name, program in scaling.build_programs(sources).items():
-        one, two = measure([scaling.with_threads(program, count) for count in (1, 2)], repeats)
-        answer = scaling.scale(COMMAND, "--threads", "1,2", "--repeat", str(repeats), "-d", name,
-                               "--", *program)
-        alone, found = one.seconds / two.seconds, answer["runs"][1]["speedup"]
-        print_row(name, f"{alone:.2f}, from {one} and {two}", f"{found:.2f}",
+        # Both kinds of run take turns, since the machine's speed drifts over minutes.
+        rounds = []
+        for _ in range(repeats):
+            rounds.append(measure([scaling.with_threads(program, count) for count in (1, 2)], 1))
+            scaling.scale(COMMAND, "--threads", "1,2", "-d", name, "--", *program)
+        answer = scaling.scale(COMMAND, *Path(name).iterdir())
+        one, two = (statistics.median(run.seconds for run in runs) for runs in zip(*rounds))
+        alone, found = one / two, answer["runs"][1]["speedup"]
+        print_row(name, f"{alone:.2f}, from {one:.2f} s and {two:.2f} s", f"{found:.2f}",
                   f"{found / alone - 1:+.0%}", " ".join(answer["warnings"]))
 
 
