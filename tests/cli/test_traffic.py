@@ -44,6 +44,7 @@ def test_each_pair_has_its_count_its_bytes_and_the_waiting_of_either_side():
 def test_a_window_has_the_messages_that_are_sent_in_it_and_the_waiting_in_it():
     assert figures_of(write_late_ranks(), "--from", "41ms") == [(0, 2, 1, 8, 0, 0, 0),
                                                                 (1, 2, 0, 0, 10 * MS, 0, 10 * MS)]
+    assert " in the whole run\nOnly from 41" in run("stats", "trace", "--from", "41ms").stdout
 
 
 def test_the_pairs_of_a_recording_add_up_to_its_messages():

@@ -45,6 +45,8 @@ static void put_heading(og_writer *out, const og_analysis *analysis)
         og_put_counted(out, "\n", stats->processes.count, "process");
         og_put_counted(out, ", ", stats->dag->usage.messages, "message");
         og_put_counted(out, ", ", stats->dag->usage.collectives, "collective");
+        if (stats->dag->is_narrowed)
+            og_put(out, " in the whole run");
     }
     put_window(out, &stats->dag->axis);
     char *part = og_describe_focus(&analysis->focus);
