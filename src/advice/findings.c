@@ -40,6 +40,7 @@ typedef struct {
     og_recorder_cost recorder;
     uint64_t tries, spent;
     bool has_skipped;
+    bool shows_small_gains; /* also beside `oversubscribed` */
     og_findings found;
 } evaluator;
 
@@ -319,7 +320,8 @@ static void take_out_preemption(evaluator *self)
     }
     og_fit_to_binding(&fix, search, gain);
     report_lack_of_cores(self, fix, simulated_ns);
-    search->min_gain_ns = OG_MAX(search->min_gain_ns, gain / 4);
+    if (!self->shows_small_gains)
+        search->min_gain_ns = OG_MAX(search->min_gain_ns, gain / 4);
     search->oversubscribed_ns = gain;
 }
 
@@ -508,7 +510,7 @@ static void add_heaviest(og_finding *finding, const og_baseline *baseline)
                            is_before ? OG_BEFORE_CALL : OG_IN_CONSTRUCT, finding->site);
 }
 
-og_findings og_list_findings(const og_baseline *baseline)
+static og_findings search_findings(const og_baseline *baseline, bool shows_small_gains)
 {
     const og_dag *dag = baseline->stats->dag;
     if (dag->verdict.kind == OG_DEADLOCK)
@@ -516,6 +518,7 @@ og_findings og_list_findings(const og_baseline *baseline)
     evaluator self = {.search = {baseline, dag, baseline->stats, *baseline->stats->weights,
                                  .constructs = number_sites(&dag->names, og_construct_key),
                                  .places = number_sites(&dag->names, og_place_key_of)}};
+    self.shows_small_gains = shows_small_gains;
     self.recorder = og_cost_of_recorder(dag, &baseline->diagnosis->facts);
     self.search.weights.owns_columns = false;
     self.search.cures = &self.found.cures;
@@ -549,6 +552,33 @@ og_findings og_list_findings(const og_baseline *baseline)
     free(self.evaluations.items);
     free(self.accepted.items);
     return self.found;
+}
+
+/* Not everybody can get more cores, so the largest of the hidden findings is named. */
+static void note_hidden_finding(og_strings *notes, const og_baseline *baseline)
+{
+    og_findings all = search_findings(baseline, true);
+    OG_EACH (finding, all.list) {
+        if (finding->kind == OG_OVERSUBSCRIBED)
+            continue;
+        OG_PUSH(*notes,
+                og_format("Smaller losses may only be effects of the lack of cores. The largest is "
+                          "at %s, with a gain of %s: %s.",
+                          og_short_place(&baseline->stats->dag->names, finding->name),
+                          og_duration(finding->gain_ns).text, finding->evidence));
+        break;
+    }
+    og_findings_free(&all);
+}
+
+og_findings og_list_findings(const og_baseline *baseline)
+{
+    og_findings found = search_findings(baseline, false);
+    /* The usual threshold is the higher one unless that gain is large. */
+    if (found.list.count == 1 && found.list.items[0].kind == OG_OVERSUBSCRIBED &&
+        found.list.items[0].gain_ns / 4 > found.whole_ns / MIN_GAIN_SHARE)
+        note_hidden_finding(&found.notes, baseline);
+    return found;
 }
 
 void og_findings_free(og_findings *findings)

@@ -300,9 +300,12 @@ void og_put_amounts(og_writer *out, const og_view_node *shown)
         put_work_of_group(out, shown);
     else if (has_amounts(node))
         put_work(out, node, &shown->summary);
+    /* A call of MPI that has not returned may have no node, and then the call before is marked. */
+    const char *stopped =
+        og_node_kinds[node->kind].is_of_mpi ? "stopped in or after it" : "stopped here";
     if (node->has_stopped || node->is_incomplete)
         og_put_format(out, "%s(%s)", has_amounts(node) ? "\n" : "",
-                      node->has_stopped ? "stopped here" : "incomplete");
+                      node->has_stopped ? stopped : "incomplete");
 }
 
 void og_put_label(og_writer *out, const og_view *view, const og_view_node *shown)

@@ -124,6 +124,13 @@ def test_the_thread_that_kept_its_core_in_a_dynamic_loop_is_not_slow():
     assert program.finding()[:2] == ("oversubscribed", 30)
 
 
+def test_a_finding_that_the_lack_of_cores_hides_is_named_in_a_note():
+    stats = Program(2).region(1000, 700, preempted=(650, 650)).stats()
+    assert [each["kind"] for each in stats["findings"]] == ["oversubscribed"]
+    [note] = [each for each in stats["notes"] if each.startswith("Smaller losses")]
+    assert "a gain of 150 ms: the slowest thread works 350 ms where the mean is 200 ms" in note
+
+
 def test_a_small_team_stays_small_and_is_a_finding():
     program = Program(4).region(10, 10, 10, 10).region(80, small=(BY_CALL, 4))
     assert program.speedups(4, 40) == [120 / 90, 120 / 81]

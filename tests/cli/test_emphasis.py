@@ -11,6 +11,7 @@ import pytest
 import journals
 from recording import build
 from stack_archives import HARD_NAMES, write_hard_names, write_samples, write_solver
+from test_deadlocks import BARRIER, COLLECTIVE, new_ranks, receives, waits, write_ranks
 from threaded_archives import process
 from timed_ranks import timed_ranks
 from tool import EXAMPLE, PROJECT, generate, graph_of, nodes, run, total
@@ -302,6 +303,23 @@ def test_a_deadlock_is_drawn_as_a_cycle():
     assert "%" not in picture.caption
     assert "where a thread stopped" in picture.caption and "Red arrows" in picture.caption
     assert not any(share_of(each)[0] for each in picture.groups("node"))
+
+
+def test_ranks_that_a_deadlock_holds_in_different_calls_are_drawn_apart():
+    all_ranks = new_ranks(4)
+    for step in range(10, 50):
+        for number, rank in enumerate(all_ranks):
+            rank.add(step, "enter", "MPI_Send").add(step, "send", 0, 0, number ^ 1, 0, 8)
+            rank.add(step, "leave", 0).add(step + 0.5, "enter", "MPI_Recv")
+            rank.add(step + 0.5, "receive", 0, 0, number ^ 1, 0, 8).add(step + 0.5, "leave", 0)
+    for number in 0, 2:
+        waits(all_ranks[number], "MPI_Barrier", COLLECTIVE, *BARRIER)
+        receives(all_ranks[number + 1], number)
+    write_ranks(all_ranks)
+    picture = draw("trace", "--collapse=ranks")
+    frames = [each[:26] for each in picture.words("cluster") if each.startswith("rank")]
+    assert frames == ["rank 0 and another like it", "rank 1 and another like it"]
+    assert sum("(stopped in or after it)" in each for each in picture.words()) == 2
 
 
 def test_a_large_trace_is_drawn_with_shares_and_says_where_its_findings_are():

@@ -4,6 +4,7 @@ import pytest
 from archives import MS, written_by
 from otf2 import Paradigm, RegionRole
 from recording import build, stats_of, with_both_compilers
+from stack_archives import write_samples
 from threaded_archives import process
 from tool import run
 
@@ -314,3 +315,12 @@ def test_a_run_without_findings_names_the_function_with_most_work(computes_until
     stats = stats_of()
     assert not stats["findings"]
     assert any("The work is mostly in exp." in note for note in stats["notes"]) == is_named
+
+
+def test_a_long_name_loses_its_template_arguments_in_the_table_only():
+    arguments = "<int, std::pair<" + "long, " * 20 + "int> >"
+    names = [f"std::map{arguments}::operator<", f"a::operator()<int>::b{arguments}::operator->"]
+    trace = write_samples([{("main", name): 30 for name in names}])
+    text = run("stats", trace).stdout
+    assert "\nstd::map<…>::operator<  " in text and "\na::operator()<…>::b<…>::operator->  " in text
+    assert {"main", *names} == {row["name"] for row in stats_of(trace)["functions"]}

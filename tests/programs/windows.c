@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+/* NOLINTNEXTLINE(readability-redundant-declaration): only libomp declares it */
 extern int omp_control_tool(int, int, void *) __attribute__((weak));
 
 enum {
@@ -141,6 +142,7 @@ static void use_pthreads(void)
 {
     pthread_t threads[2];
     for (long i = 0; i < 2; i++)
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
         pthread_create(&threads[i], NULL, take_turns, (void *)i);
     for (long i = 0; i < 2; i++)
         pthread_join(threads[i], NULL);
@@ -150,8 +152,8 @@ int main(int argc, char **argv)
 {
     if (argc != 4 || !omp_control_tool)
         return 1;
-    window_count = atoi(argv[2]);
-    seed = (unsigned)atoi(argv[3]);
+    window_count = (int)strtol(argv[2], NULL, 10);
+    seed = (unsigned)strtol(argv[3], NULL, 10);
     pthread_barrier_init(&barrier, NULL, 2);
     sem_init(&items, 0, 0);
     pthread_t switcher;

@@ -31,7 +31,7 @@ static void note_receive(const MPI_Status *status)
     int bytes = 0;
     MPI_Get_count(status, MPI_BYTE, &bytes);
     if (is_on)
-        fprintf(log_file, "receive %d %d\n", status->MPI_SOURCE, bytes);
+        (void)fprintf(log_file, "receive %d %d\n", status->MPI_SOURCE, bytes);
     maybe_switch();
 }
 
@@ -51,7 +51,7 @@ static void exchange(int round, int next, int last)
         (i == 2 ? MPI_Issend : MPI_Isend)(out, bytes, MPI_BYTE, next, i / 4, MPI_COMM_WORLD,
                                           &sends[i]);
         if (is_on)
-            fprintf(log_file, "send %d %d\n", rank, bytes);
+            (void)fprintf(log_file, "send %d %d\n", rank, bytes);
         maybe_switch();
     }
     MPI_Recv(in[BATCH], MAX_BYTES, MPI_BYTE, last, BATCH / 4, MPI_COMM_WORLD, &status);
@@ -95,13 +95,13 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     switches = strcmp(argv[2], "never") != 0;
-    seed = (unsigned)(atoi(argv[2]) * size + rank);
-    snprintf(name, sizeof name, "rank%d.log", rank);
+    seed = (unsigned)((int)strtol(argv[2], NULL, 10) * size + rank);
+    (void)snprintf(name, sizeof name, "rank%d.log", rank);
     log_file = fopen(name, "w");
-    for (int round = 0; round < atoi(argv[1]); round++) {
+    for (int round = 0; round < (int)strtol(argv[1], NULL, 10); round++) {
         exchange(round, (rank + 1) % size, (rank + size - 1) % size);
         meet(round);
     }
-    fclose(log_file);
+    (void)fclose(log_file);
     return MPI_Finalize();
 }

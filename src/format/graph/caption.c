@@ -179,7 +179,7 @@ static uint32_t put_functions(og_writer *out, const og_emphasis *emphasis,
         text.count = 0;
         og_put_shortened(&text, og_name_of_function(names, share->function), MAX_NAME);
         if (og_site_at(names, place).line) {
-            og_put(&text, ", ");
+            og_put(&text, ", hottest at ");
             og_put_construct_name(&text, names, place);
         }
         put_bar(out, share->ns, emphasis->work_ns, og_tiers[4].fill, og_writer_text(&text));

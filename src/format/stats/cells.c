@@ -24,13 +24,36 @@ static void put_spaces(og_writer *out, size_t width, size_t used)
     og_put_format(out, "%*s", (int)(OG_MAX(width, used + 1) - used), "");
 }
 
+/* std::map<…>::operator< for std::map<int, long>::operator<. The caller frees it. */
+static char *without_template_arguments(const char *name)
+{
+    og_writer out = {0};
+    unsigned depth = 0;
+    while (*name) {
+        const size_t word = og_starts_with(name, "operator") ? strlen("operator") : 0;
+        const size_t length = word ? word + strspn(name + word, "<=>-") : 1;
+        depth -= depth && *name == '>';
+        if (!depth)
+            og_put_bytes(&out, name, length);
+        if (*name == '<' && !depth++)
+            og_put(&out, "…");
+        name += length;
+    }
+    return og_take_text(&out);
+}
+
 void og_put_name(og_writer *out, const og_names *names, const char *name)
 {
     const char *location = og_short_place(names, name);
+    char *brief = strstr(location, "::") && strlen(location) >= MAX_COLUMN_WIDTH
+                      ? without_template_arguments(location)
+                      : NULL;
+    location = og_text_or(brief, location);
     const char *colon = strchr(location, ':');
     const bool is_place = (colon && (isdigit((unsigned char)colon[1]) || colon[1] == ':')) ||
                           strstr(location, OG_FROM);
     og_put_shortened(out, location, is_place ? MAX_LOCATION_WIDTH : MAX_LABEL_WIDTH);
+    free(brief);
 }
 
 static size_t width_of_name(const og_names *names, const char *name)

@@ -9,7 +9,8 @@ enum {
 };
 
 /* Writes a name so that it is safe for a terminal. A source location loses only the folders that it
- * does not need to stay distinct, so --what-if still accepts it. A long label loses its middle. */
+ * does not need to stay distinct, so --what-if still accepts it. A long label loses its middle, and
+ * a long name of C++ its template arguments. */
 void og_put_name(og_writer *out, const og_names *names, const char *name);
 /* Widens a column, which starts at OG_NAME_WIDTH, so that `name` fits. */
 void og_fit_name(size_t *width, const og_names *names, const char *name);

@@ -36,6 +36,7 @@ typedef struct {
     uint64_t *site_keys;
     uint64_t *work_below;   /* by strand, with all that hangs from it */
     uint64_t *work_on_core; /* by process */
+    uint64_t *stop_keys;    /* by process: of the places at which a deadlock holds it */
     og_children children;
 } aligner;
 
@@ -78,6 +79,15 @@ static void weigh(aligner *self)
             self->work_below[og_strand_of(forest, og_origin_of(forest, strand))] +=
                 self->work_below[strand];
     }
+}
+
+static void note_stops(aligner *self)
+{
+    const og_dag *dag = self->view->dag;
+    self->stop_keys = og_alloc(dag->processes.count, sizeof *self->stop_keys);
+    if (dag->verdict.kind == OG_DEADLOCK)
+        OG_EACH (stop, dag->stops)
+            self->stop_keys[stop->process] += self->site_keys[(uint32_t)(stop->site + 1)];
 }
 
 /* At least 1, so that steps without work count too. */
@@ -141,7 +151,8 @@ static bool are_alike(const aligner *self, const profile *a, const profile *b)
 {
     const uint64_t less = OG_MIN(self->work_on_core[a->process], self->work_on_core[b->process]);
     const uint64_t more = OG_MAX(self->work_on_core[a->process], self->work_on_core[b->process]);
-    return more <= OG_MAX(less * MAX_WORK_RATIO, negligible_ns(self)) && is_covered_by(a, b) &&
+    return self->stop_keys[a->process] == self->stop_keys[b->process] &&
+           more <= OG_MAX(less * MAX_WORK_RATIO, negligible_ns(self)) && is_covered_by(a, b) &&
            is_covered_by(b, a);
 }
 
@@ -261,6 +272,7 @@ og_rank_classes og_align_ranks(og_shapes *shapes, const og_view *view, const og_
     aligner self = {view, shapes, og_site_keys(&view->dag->names, true),
                     .children = tree->children};
     weigh(&self);
+    note_stops(&self);
     const og_indices strands = list_ranks(view);
     const og_rank_classes classes = {og_alloc_none(view->dag->processes.count),
                                      find_outlier(&self, &strands)};
@@ -273,6 +285,8 @@ og_rank_classes og_align_ranks(og_shapes *shapes, const og_view *view, const og_
             outlier = *strand;
             continue;
         }
+        if (self.stop_keys[process])
+            shapes->hashes[*strand] = og_hash(shapes->hashes[*strand], self.stop_keys[process]);
         const uint32_t first = og_id_map_intern(&first_of_shape, shapes->hashes[*strand], *strand);
         if (first == *strand) {
             classes.leaders[process] = join_or_lead(&self, &leaders, first);
@@ -288,7 +302,8 @@ og_rank_classes og_align_ranks(og_shapes *shapes, const og_view *view, const og_
     OG_EACH (leader, leaders)
         free_profile(leader);
     og_id_map_free(&first_of_shape);
-    OG_FREE(leaders.items, strands.items, self.site_keys, self.work_below, self.work_on_core);
+    OG_FREE(leaders.items, strands.items, self.site_keys, self.work_below, self.work_on_core,
+            self.stop_keys);
     return classes;
 }
 
