@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "input/packed_sources.h"
 #include "input/recordings.h"
+#include "journal/layout.h"
 #include "otf2/anchor.h"
 
 #include <errno.h>
@@ -204,6 +205,17 @@ static bool is_new_folder(og_id_map *seen, const char *path)
 
 OG_COMPARATOR(compare_names, og_source, strverscmp(a->name, b->name))
 
+/* A copy that was made during finishing, and again afterwards, has both archives. */
+static bool is_abandoned_archive(const char *folder)
+{
+    if (!og_ends_with(folder, "/" OG_JOURNAL_FOLDER "/" OG_JOURNAL_STAGING_FOLDER))
+        return false;
+    char *anchor = og_join_path(folder, "../../" OG_ANCHOR_FILE);
+    const bool is_abandoned = og_may_exist(anchor);
+    free(anchor);
+    return is_abandoned;
+}
+
 static void search_folder(const char *folder, og_sources *sources, og_strings *queue)
 {
     listing found = {0};
@@ -230,7 +242,7 @@ void og_search_for_sources(const char *top, og_sources *sources)
     OG_PUSH(queue, og_copy(top));
     for (size_t i = 0; i < queue.count; i++) {
         const char *folder = queue.items[i];
-        if (!is_new_folder(&seen, folder))
+        if (!is_new_folder(&seen, folder) || (i && is_abandoned_archive(folder)))
             continue;
         if (og_has_open_journal(folder))
             OG_PUSH(*sources, (og_source){.name = og_join_path(folder, OG_ANCHOR_FILE),

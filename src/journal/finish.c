@@ -202,7 +202,7 @@ static int finish_in_place(og_journal *journal, const char *folder, bool is_trus
 {
     const quality old = quality_of(folder);
     const bool may_consume = is_trusted && is_locked && !old.event_bytes;
-    char *staging = og_join_path(journal->folder, "archive");
+    char *staging = og_join_path(journal->folder, OG_JOURNAL_STAGING_FOLDER);
     og_remove_tree(staging);
     int error = mkdir(staging, 0777) == 0 ? 0 : errno;
     if (!error)

@@ -25,6 +25,8 @@
 /* The start of the names of the files that stand in for a thread's first entries, once finishing
  * has given their room back. */
 #define OG_JOURNAL_CHECKPOINT_FILE "checkpoint-"
+/* The folder in which the archive is made, before it is moved beside the journal. */
+#define OG_JOURNAL_STAGING_FOLDER "archive"
 /* In the name of a process's folder, between the program and the rank. */
 #define OG_RANK_MARK "-rank"
 /* The same, before the pid. A plain process has such a name until `record` has finished it, so that

@@ -127,6 +127,13 @@ def test_a_bad_copy_of_a_half_finished_journal_is_an_error_until_it_is_made_agai
     assert archive_in("trace") == archive_in(finished)
 
 
+def test_what_a_copy_keeps_of_an_archive_in_the_making_is_no_trace(finished):
+    shutil.rmtree("trace")
+    shutil.copytree(finished, "trace")
+    shutil.copytree("trace/busy/trace", JOURNAL / "archive" / "trace")
+    assert "journal" not in run("validate", "trace").stdout
+
+
 def test_a_terminal_shows_how_far_finishing_has_come(finished):
     pathlib.Path("slow.c").write_text("""#include <unistd.h>
 int fallocate64(int file, int mode, long from, long bytes) { return usleep(100000); }""")
