@@ -81,7 +81,8 @@ og_fix og_examine_preemption(const og_search *search)
     const og_usage *usage = &dag->usage;
     uint64_t explained = 0;
     OG_EACH (interval, dag->intervals)
-        explained += og_get(&dag->forest.threads, interval->region) * WAKING_NS;
+        if (!og_get_sparse(&dag->is_node_left_out, interval->start))
+            explained += og_get(&dag->forest.threads, interval->region) * WAKING_NS;
     for (uint32_t node = 0; node < dag->preempted_ns.count; node++)
         explained += og_get(&dag->preempted_ns, node);
     explained = og_run_sum(dag, explained) + search->stats->tasks * WAKING_NS / 10;

@@ -73,7 +73,7 @@ static void add_interval(tabulator *self, const og_interval *interval, uint64_t 
     const og_dag *dag = weights->dag;
     const og_weights traced = og_traced_weights(dag);
     const uint32_t site = og_site_of_region_at(dag, interval);
-    const bool is_counted = !og_get_sparse(&dag->is_node_left_out, interval->region);
+    const bool is_counted = !og_get_sparse(&dag->is_node_left_out, interval->start);
     const uint64_t work = og_work_in(weights, interval);
     if (!is_counted && !work)
         return;

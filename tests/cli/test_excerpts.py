@@ -52,3 +52,36 @@ def test_an_excerpt_of_a_recording_has_the_same_figures(pattern, count, monkeypa
 def test_an_excerpt_matches_messages_as_the_whole_does():
     ranks.record(2, ranks.build(PROGRAMS / "windows_mpi.c"), 5000, "never")
     assert_excerpt_serves("trace")
+
+
+STEPS = """
+int main(void) {
+    static volatile int count;
+    #pragma omp parallel num_threads(2)
+    for (int step = 0; step < 15000; step++) {
+        #pragma omp for schedule(dynamic)
+        for (int i = 0; i < 16; i++) {
+            #pragma omp task
+            count++;
+        }
+    }
+}
+"""
+
+
+def test_a_part_counts_only_its_own_barriers_and_loops_of_a_long_region(monkeypatch):
+    monkeypatch.setenv("OMP_WAIT_POLICY", "passive")
+    run("record", "--", build(STEPS, "gcc"))
+
+    def counts(*options):
+        stats = json.loads(run("stats", "--json", "trace", *options).stdout)
+        loops = [row["runs"] for row in stats["regions"] if row["kind"] == "loop"]
+        return stats["barriers"], sum(loops), stats["elapsed_ns"]
+
+    barriers, loops, elapsed = counts()
+    middle = f"{elapsed // 2}ns"
+    first, second = counts("--to", middle), counts("--from", middle)
+    assert (first[0] + second[0], first[1] + second[1]) == (barriers, loops)
+    assert barriers >= 14999 and loops == 15000
+    assert first == counts("--to", middle, "--recover")
+    assert second == counts("--from", middle, "--recover")

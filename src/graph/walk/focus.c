@@ -32,6 +32,11 @@ void og_focus_on_node(og_walk *self, uint32_t node)
     self->focus.left_out_work = 0;
 }
 
+void og_focus_on_barrier(og_walk *self, uint32_t node)
+{
+    og_set_sparse(&self->builder->dag->is_node_left_out, node, !is_counted(self));
+}
+
 static void add_window(const og_walk *self, uint64_t from, uint64_t to)
 {
     og_builder *builder = self->builder;

@@ -96,6 +96,10 @@ uint32_t og_reach_next_point(og_walk *self)
     const uint64_t arrival = OG_MIN(self->waiting_since - 1, self->time);
     self->waiting_since = 0;
     log_wait(self, next, arrival);
+    /* A region may last far longer than the focus, so each barrier is counted by its own time. */
+    if (!last_point(self)->arrivals && self->builder->dag->is_narrowed &&
+        og_kind_of(self->forest, next) == OG_NODE_BARRIER)
+        og_focus_on_barrier(self, next);
     last_point(self)->arrivals++;
     if (self->node == OG_NONE)
         add_to_team_node(self);

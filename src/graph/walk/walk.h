@@ -91,6 +91,8 @@ void og_focus_on_task(og_walk *self);
 /* Call it where a node begins. `node` is OG_NONE where a team's thread begins a stretch without
  * one. */
 void og_focus_on_node(og_walk *self, uint32_t node);
+/* Call it where the first thread of a team passes the barrier. */
+void og_focus_on_barrier(og_walk *self, uint32_t node);
 /* A thread's node belongs to the phase in which it is first needed, with all its work so far. */
 void og_focus_on_thread_node(og_walk *self);
 /* Accounts for the time up to an action, and returns the action's time on the narrow clock. */
