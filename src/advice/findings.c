@@ -513,7 +513,7 @@ static void add_heaviest(og_finding *finding, const og_baseline *baseline)
 static og_findings search_findings(const og_baseline *baseline, bool shows_small_gains)
 {
     const og_dag *dag = baseline->stats->dag;
-    if (dag->verdict.kind == OG_DEADLOCK)
+    if (dag->verdict.kind == OG_DEADLOCK || og_stands_still(baseline->stats))
         return (og_findings){0};
     evaluator self = {.search = {baseline, dag, baseline->stats, *baseline->stats->weights,
                                  .constructs = number_sites(&dag->names, og_construct_key),

@@ -112,3 +112,10 @@ static inline double og_parallelism(const og_stats *stats)
 {
     return og_ratio(stats->work_ns + stats->device_ns, OG_MAX(stats->span_ns, stats->held_ns));
 }
+
+/* Whether all threads wait throughout a recorded window, as they do in a job that hangs. */
+static inline bool og_stands_still(const og_stats *stats)
+{
+    const og_dag *dag = stats->dag;
+    return dag->axis.window.count && !dag->is_narrowed && !stats->work_ns;
+}

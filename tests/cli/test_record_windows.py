@@ -204,6 +204,23 @@ def test_a_kill_in_a_window_shows_a_wait_from_before_it():
     assert "waits at program.c:14 for a lock" in run("stats", "trace").stdout
 
 
+def test_a_window_in_which_all_threads_hang_gets_no_advice_on_speed():
+    record("--paused", "--", build(PRELUDE + """
+    static void look(int number) { start(); usleep(50000); stop(); raise(SIGKILL); }
+    int main(void) {
+        static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+        signal(SIGALRM, look);
+        #pragma omp parallel num_threads(1)
+        {
+            pthread_mutex_lock(&lock);
+            alarm(1);
+            pthread_mutex_lock(&lock);
+        }
+    }""", "gcc"), status=-9)
+    stats = stats_of()
+    assert stats["findings"] == [] and "If the job hangs" in stats["notes"][0]
+
+
 def test_a_script_has_the_windows_of_its_program():
     record("--paused", "--", "sh", "-c", f"sleep 0.01; {build(STEPS, 'gcc')}; true")
     assert [path.name for path in pathlib.Path("trace").iterdir()] == ["program"]

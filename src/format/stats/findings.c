@@ -206,6 +206,10 @@ static og_strings list_notes(const og_analysis *analysis, bool names_functions)
     note_recorder(&notes, analysis);
     if (stats->dag->verdict.kind == OG_DEADLOCK)
         og_strings_add(&notes, "The run ends in a deadlock, so there is no advice on its speed.");
+    else if (og_stands_still(stats))
+        og_strings_add(&notes, "No thread did any work in the window, so there is no advice on "
+                               "speed. If the job hangs, record it without --to and end it while "
+                               "it is recorded: stats then says who waits for whom.");
     else if (stats->dag->lacks_waits)
         og_strings_add(
             &notes,
