@@ -74,9 +74,12 @@ static bool is_named_as_part(const char *name)
         return false;
     if (og_ends_with(file, ".otf2") || og_ends_with(file, ".def") || og_ends_with(file, ".evt"))
         return true;
+    /* Files in journals are hard links to these, and a tar stores the data under one name only. */
+    if (og_starts_with(file, OG_SHARED_FILE_MARK))
+        return true;
     return is_in_journal(name) &&
            (strcmp(file, OG_JOURNAL_HEAD_FILE) == 0 || strcmp(file, OG_JOURNAL_SITES_FILE) == 0 ||
-            strcmp(file, OG_JOURNAL_EXTENTS_FILE) == 0 ||
+            strcmp(file, OG_JOURNAL_EXTENTS_FILE) == 0 || strcmp(file, OG_JOURNAL_ROOM_FILE) == 0 ||
             og_starts_with(file, OG_JOURNAL_CHECKPOINT_FILE) ||
             og_starts_with(file, OG_JOURNAL_SAMPLES_FILE) ||
             og_starts_with(file, OG_JOURNAL_MODULE_FILE) || og_parse_number(file, &thread));

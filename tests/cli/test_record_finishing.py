@@ -5,6 +5,7 @@ import re
 import resource
 import shutil
 import subprocess
+import tarfile
 
 import pytest
 
@@ -91,6 +92,16 @@ def test_a_half_finished_journal_is_read_from_a_tar_file_and_where_it_cannot_be_
     packed = stats_of(shutil.make_archive("packed", "tar", "trace"))
     for key in ("tasks", "messages", "work_ns", "unfinished"):
         assert packed[key] == expected[key]
+
+
+@pytest.mark.parametrize("order", [sorted, lambda paths: sorted(paths, reverse=True)],
+                         ids=["shared first", "shared last"])
+def test_a_packed_journal_is_read_whichever_name_has_the_data_of_a_shared_file(recorded, order):
+    with tarfile.open("packed.tar", "w") as packed:
+        for path in order((recorded / "journal").rglob("*")):
+            packed.add(path, path.relative_to(recorded), recursive=False)
+        assert any(each.islnk() and each.name.endswith("room") for each in packed)
+    assert stats_of("packed.tar")["tasks"] == stats_of(recorded / "finished")["tasks"]
 
 
 def test_functions_keep_their_names_if_the_program_is_away_when_finishing_goes_on(finished):
