@@ -85,3 +85,33 @@ def test_a_part_counts_only_its_own_barriers_and_loops_of_a_long_region(monkeypa
     assert barriers >= 14999 and loops == 15000
     assert first == counts("--to", middle, "--recover")
     assert second == counts("--from", middle, "--recover")
+
+
+SERIAL_END = """
+#include <omp.h>
+int main(void) {
+    static volatile int count;
+    #pragma omp parallel num_threads(2)
+    #pragma omp single
+    #pragma omp task
+    {
+        for (int i = 0; i < 100000; i++) {
+            #pragma omp task
+            count++;
+        }
+        #pragma omp taskwait
+        #pragma omp taskwait
+        for (const double start = omp_get_wtime(); omp_get_wtime() < start + 0.5;) {}
+    }
+}
+"""
+
+
+def test_a_task_whose_children_lie_before_an_excerpt_has_its_serial_stretch(monkeypatch):
+    monkeypatch.setenv("OMP_WAIT_POLICY", "passive")
+    run("record", "--", build(SERIAL_END, "gcc"))
+    elapsed = json.loads(run("stats", "--json", "trace").stdout)["elapsed_ns"]
+    part = ["stats", "--json", "trace", "--from", f"{elapsed - 400_000_000}ns"]
+    found, expected = (json.loads(run(*part, *more).stdout)["serial_stretches"]
+                       for more in ([], ["--recover"]))
+    assert found == expected != []

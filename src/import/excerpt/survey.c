@@ -204,7 +204,9 @@ static bool is_at_barrier(const survey *self)
 static void follow_thread(survey *self, const og_record *record)
 {
     og_ticks *bounds = &OG_LAST(self->finder.excerpt->threads).bounds;
-    if (!self->has_reached_span && record->time >= self->process->kept.from) {
+    /* A process is placed only at its first record that names a task. */
+    if (!self->has_reached_span && self->process->is_placed &&
+        record->time >= self->process->kept.from) {
         self->has_reached_span = true;
         if (makes_node(self->last_step.kind) && self->last_step.task == self->running)
             bounds->from = keep_bound(self, &self->last_step, self->ends_barrier);
