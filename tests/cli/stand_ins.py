@@ -19,6 +19,7 @@ SOURCE = PROGRAMS / "stand_in.c"
 TOOLS = {
     "mpicc": 'exec mpicc.openmpi "$@"',
     "mpirun": 'case $1 in -n | -np) n=$2; shift 2 ;; esac\n'
+              'export ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0  # MPI leaks\n'
               'exec mpirun.openmpi -n $((${n:-2} < 2 ? 1 : 2)) "$@"',
     "srun": 'while [ "${1#-}" != "$1" ]; do case $1 in -?) shift ;; esac; shift; done\n'
             'exec mpirun "$@"',
