@@ -2,7 +2,10 @@
  * there after a kill.
  *
  * One function both saves and loads a thing, so the two cannot disagree. It "carries" each field:
- * into the checkpoint while that is being made, and out of it once it is loaded. */
+ * into the checkpoint while that is being made, and out of it once it is loaded.
+ *
+ * A killed job may leave checkpoints on its user's disk, with the entries before them gone. So what
+ * is carried, and in which order, is part of the journal's format. */
 #pragma once
 
 #include "base/containers/id_map.h"

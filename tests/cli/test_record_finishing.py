@@ -11,7 +11,7 @@ import pytest
 
 import ranks
 from recording import LIBRARY, PROGRAMS, printed, stats_of
-from tool import AS_USER, HERE, on_terminal, run
+from tool import AS_USER, HERE, PROJECT, on_terminal, run
 
 MIB = 1 << 20
 JOURNAL = HERE / "trace" / "busy" / "journal"
@@ -153,3 +153,13 @@ int fallocate64(int file, int mode, long from, long bytes) { return usleep(10000
                         ASAN_OPTIONS="verify_asan_link_order=0")
     assert "finishing the recording (" in shown and shown.endswith(" \r")
     assert archive_in("trace") == archive_in(finished)
+
+
+@pytest.mark.parametrize("name, tasks, messages, work_ns, windows", [
+    ("windows", 817, 21, 8048183, 4), ("half-finished", 35161, 875, 88495230, 126)])
+def test_stored_windows_and_checkpoints_of_format_4_still_open(
+        name, tasks, messages, work_ns, windows):
+    """The figures of the half-finished journal are those of a copy that was finished in one go."""
+    stats = stats_of(PROJECT / "tests" / "recordings" / "format-4-windows.tar.xz" / name)
+    assert (stats["tasks"], stats["messages"], stats["collectives"]) == (tasks, messages, messages)
+    assert (stats["work_ns"], stats["window"]["count"]) == (work_ns, windows)
