@@ -52,7 +52,8 @@ typedef struct {
     uint64_t sampled_ns; /* of the whole construct */
 } suspect;
 
-static uint64_t growth_of_line(const og_series *series, uint64_t key)
+static uint64_t growth_of_line(const og_series *series, const og_grown_construct *construct,
+                               uint64_t key)
 {
     const og_series_row *row = og_find_row(&series->lines, key);
     const og_size *largest = &OG_LAST(series->sizes);
@@ -60,7 +61,12 @@ static uint64_t growth_of_line(const og_series *series, uint64_t key)
     const uint64_t due = og_due_work_ns(series, largest, row);
     const double period = og_ratio(ns, og_median_of(largest, row, OG_PIECES));
     const uint64_t grown = og_saturating_sub(ns, due);
-    return (double)grown > min_deviations * sqrt((double)(ns + due) * period) ? grown : 0;
+    if ((double)grown > min_deviations * sqrt((double)(ns + due) * period))
+        return grown;
+    /* A line that is nearly all of its construct must have grown with it, however few its samples.
+     */
+    const uint64_t at_least = og_saturating_sub(ns, construct->due_ns);
+    return at_least > (construct->work_ns - construct->due_ns) / 2 ? at_least : 0;
 }
 
 /* Whether a function is known to take a lock or to update a shared word. */
@@ -130,8 +136,10 @@ static void look_at_stacks(suspect *found, const og_dag *dag, const uint64_t *ns
     OG_FREE(named, synchronising);
 }
 
-static suspect find_suspect(const og_search *search, const og_parts *parts, uint64_t construct)
+static suspect find_suspect(const og_search *search, const og_parts *parts,
+                            const og_grown_construct *grown_construct)
 {
+    const uint64_t construct = grown_construct->row->key;
     const og_dag *dag = search->dag;
     suspect found = {OG_NONE, .function = OG_NONE, .synchroniser = OG_NONE};
     uint64_t *ns = og_alloc(dag->samples.tree.frames.count, sizeof *ns);
@@ -143,7 +151,7 @@ static suspect find_suspect(const og_search *search, const og_parts *parts, uint
         const uint32_t line = ns[stack] ? og_frame_of_place(dag, stack)->line : OG_NONE;
         if (!og_is_own_source(og_file_of(&dag->names, line)))
             continue;
-        const uint64_t grown = growth_of_line(search->baseline->growth->series,
+        const uint64_t grown = growth_of_line(search->baseline->growth->series, grown_construct,
                                               og_key_of_line_in(&dag->names, construct, line));
         if (grown > found.grown_ns) {
             found.grown_ns = grown;
@@ -244,7 +252,7 @@ static void describe(og_fix *fix, const og_search *search, uint32_t key, const o
     const og_names *names = &search->dag->names;
     const og_grown_construct *grown = grown_at(search, key);
     og_parts parts = og_divide_into_parts(search->dag);
-    const suspect seen = find_suspect(search, &parts, grown->row->key);
+    const suspect seen = find_suspect(search, &parts, grown);
     og_finding *found = &fix->finding;
     found->site = seen.line == OG_NONE ? grown->site : seen.line;
     found->name = og_copy(grown->row->name);
