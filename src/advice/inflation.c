@@ -63,10 +63,10 @@ static uint64_t growth_of_line(const og_series *series, const og_grown_construct
     const uint64_t grown = og_saturating_sub(ns, due);
     if ((double)grown > min_deviations * sqrt((double)(ns + due) * period))
         return grown;
-    /* A line that is nearly all of its construct must have grown with it, however few its samples.
-     */
+    /* A line that alone takes much longer than its whole construct should has grown, however few
+     * its samples are. */
     const uint64_t at_least = og_saturating_sub(ns, construct->due_ns);
-    return at_least > (construct->work_ns - construct->due_ns) / 2 ? at_least : 0;
+    return at_least > (construct->work_ns - construct->due_ns) / 4 ? at_least : 0;
 }
 
 /* Whether a function is known to take a lock or to update a shared word. */

@@ -137,10 +137,10 @@ def test_grown_work_is_found_at_its_line_with_its_likely_cause(on_two, frames, w
     assert losses(answer) == {"grown_work": round(1 - 200 / on_two, 3)}
 
 
-def test_a_line_that_is_all_of_its_construct_is_named_though_its_samples_are_few():
-    runs = [team(count, length, stack=[(0, 1, LOOP)], period=4)
-            for count, length in [(1, 88), (2, 64)]]
-    [found] = scale(*runs)["findings"]
+@pytest.mark.parametrize("length, sampled", [(64, 1), (128, 0.625)])
+def test_the_only_line_of_a_construct_is_named_though_its_samples_are_few(length, sampled):
+    [found] = scale(team(1, 88, stack=[(0, 1, LOOP)], period=4),
+                    team(2, length, stack=[(0, sampled, LOOP)], period=4))["findings"]
     assert (found["kind"], found["place"]) == ("work-inflation", "p.c:20")
 
 
