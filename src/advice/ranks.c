@@ -56,9 +56,9 @@ static uint64_t visit_step(stepper *self, og_range nodes, double factor)
             work += og_get(&self->weights->work_ns, node);
             if (factor != 1 && og_kind_of(&dag->forest, node) != OG_NODE_DEVICE)
                 og_scale_node(self->changed, node, factor);
-            for (og_range below = og_children_at(&dag->children, node); below.first < below.end;)
-                OG_PUSH(self->stack, og_child(&dag->children, below.first++));
         }
+        for (og_range below = og_children_of_range(&dag->children, nodes); below.first < below.end;)
+            OG_PUSH(self->stack, og_child(&dag->children, below.first++));
         if (!self->stack.count)
             return work;
         nodes = og_nodes_of(&dag->forest,

@@ -22,17 +22,17 @@ uint32_t og_node_of_call(const og_search *search, uint32_t process, uint32_t sit
     const og_forest *forest = &dag->forest;
     const uint32_t key = og_construct_of(search, site);
     best_node best = {OG_NONE, 0};
-    for (uint32_t node = 0; node < og_node_count(forest); node++)
+    const og_range nodes = og_nodes_of_process(dag, process);
+    for (uint32_t node = nodes.first; node < nodes.end; node++)
         if (og_construct_at(search, dag, node) == key && !og_begins_strand(forest, node) &&
-            og_node_kinds[og_kind_of(forest, node)].is_of_mpi &&
-            og_process_of(dag, node) == process)
+            og_node_kinds[og_kind_of(forest, node)].is_of_mpi)
             consider(&best, dag, node, og_get(&forest->work_ns, node - (side == OG_WORK_BEFORE)));
     if (best.node != OG_NONE)
         return best.node;
     const og_inner_calls *calls = &dag->inner_calls;
     for (size_t i = 0; i < calls->node.count; i++) {
         const uint32_t node = og_get_index(&calls->node, i);
-        if (og_process_of(dag, node) == process &&
+        if (node >= nodes.first && node < nodes.end &&
             og_construct_of(search, og_site_in_run(dag, process, og_get_index(&calls->site, i))) ==
                 key)
             consider(&best, dag, node, og_get(&forest->work_ns, node));
@@ -90,9 +90,11 @@ uint32_t og_node_of_short_task(const og_search *search, uint32_t site, uint64_t 
 uint32_t og_node_with_most(const og_dag *dag, const og_column *column, uint32_t process)
 {
     best_node best = {OG_NONE, 0};
-    for (uint32_t node = 0; node < column->count; node++) {
+    const og_range nodes =
+        process == OG_NONE ? (og_range){0, OG_NONE} : og_nodes_of_process(dag, process);
+    for (uint32_t node = nodes.first; node < OG_MIN(nodes.end, column->count); node++) {
         const uint64_t ns = og_get(column, node);
-        if (ns > best.ns && (process == OG_NONE || og_process_of(dag, node) == process))
+        if (ns > best.ns)
             best = (best_node){node, ns};
     }
     return best.node;

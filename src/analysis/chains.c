@@ -23,7 +23,7 @@ typedef struct {
 static size_t first_to_look_at(const og_model *model, uint32_t process, size_t end)
 {
     const size_t own =
-        og_find_call_parts(&model->call_parts, model->processes.items[process].first_point, 0);
+        og_find_call_parts(&model->call_parts, model->processes.items[process].first_point);
     return OG_MAX(own, og_saturating_sub(end, MAX_LOOK_BACK));
 }
 
@@ -66,7 +66,7 @@ static size_t find_earlier_wait(const og_model *model, const cursor *at)
 {
     const og_call *late = &at->chain.origin;
     const og_clock *clock = &model->processes.items[late->process].clock;
-    size_t index = og_find_call_parts(&model->call_parts, late->point, 0);
+    size_t index = og_find_call_parts(&model->call_parts, late->point);
     size_t found = SIZE_MAX;
     uint64_t all_ns = 0;
     uint64_t longest_ns = 0;

@@ -140,7 +140,10 @@ struct og_builder {
     uint32_t *first_nodes, *last_nodes; /* by task of the model */
     uint32_t *point_nodes;
     og_bitset *has_join_point; /* by point */
-    size_t next_call_part;     /* probably that of the next call */
+    /* A call part, and the points of the calls without parts that lie just before it. The next
+     * call is most often one of those, or the part's own. */
+    size_t next_call_part;
+    og_range calls_without_parts;
 
     /* Of the task that is being walked. They are here so that their memory is used again. */
     og_indices without_join, without_deep_join; /* its children, as indices into `pending` */

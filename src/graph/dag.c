@@ -157,10 +157,22 @@ uint32_t *og_count_in_degrees(const og_dag *dag)
     uint32_t *in_degrees = og_alloc(og_node_count(&dag->forest), sizeof *in_degrees);
     for (uint32_t node = 0; node < og_node_count(&dag->forest); node++) {
         og_edges out = og_edges_from(dag, node);
+        out.links = (og_range){0, 0};
         for (og_edge edge; og_next_edge(&out, &edge);)
             in_degrees[edge.to]++;
     }
+    for (size_t link = 0; link < dag->links.target.count; link++)
+        in_degrees[og_get_index(&dag->links.target, link)]++;
     return in_degrees;
+}
+
+og_range og_nodes_of_process(const og_dag *dag, uint32_t process)
+{
+    const size_t end = dag->shard.first_ghost;
+    const size_t first = OG_BINARY_SEARCH(at, 0, end, og_process_of(dag, (uint32_t)at) < process);
+    return (og_range){
+        (uint32_t)first,
+        (uint32_t)OG_BINARY_SEARCH(at, first, end, og_process_of(dag, (uint32_t)at) == process)};
 }
 
 const char *og_program_of(const og_dag *dag, uint32_t process)

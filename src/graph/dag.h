@@ -346,6 +346,8 @@ og_range og_holds_of(const og_dag *dag, uint32_t node);
 const char *og_variable_name(const og_dag *dag, uint32_t variable, og_short_text *room);
 /* Whether two variables have the same name or, without names, the same address. Either may be 0. */
 bool og_is_same_variable(const og_dag *dag, uint32_t a, uint32_t b);
+/* Empty for a process of another shard. */
+og_range og_nodes_of_process(const og_dag *dag, uint32_t process);
 /* The task and its descendants. Linear in their number. */
 og_range og_subtree_of(const og_dag *dag, uint32_t task);
 /* The phases' names as string numbers, in the order in which the run first has them. The caller

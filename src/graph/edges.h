@@ -25,8 +25,7 @@ static OG_INLINE og_edges og_links_from(const og_dag *dag, uint32_t node)
 {
     og_edges out = {dag, {node, .to = OG_NONE}, {0, 0}, {0, 0}};
     if (dag->links.first.count)
-        out.links = (og_range){og_get_index(&dag->links.first, node),
-                               og_get_index(&dag->links.first, node + 1)};
+        out.links = og_get_range(&dag->links.first, node);
     return out;
 }
 

@@ -158,8 +158,14 @@ static inline void og_add_flags(og_forest *forest, uint32_t node, uint64_t flags
 /* A node's range in `heads`. */
 static OG_INLINE og_range og_children_at(const og_children *children, uint32_t node)
 {
-    return (og_range){og_get_index(&children->first, node),
-                      og_get_index(&children->first, node + 1)};
+    return og_get_range(&children->first, node);
+}
+
+/* The same for several nodes together. */
+static OG_INLINE og_range og_children_of_range(const og_children *children, og_range nodes)
+{
+    return (og_range){og_get_index(&children->first, nodes.first),
+                      og_get_index(&children->first, nodes.end)};
 }
 
 static OG_INLINE uint32_t og_child(const og_children *children, uint32_t index)

@@ -13,7 +13,7 @@ typedef struct {
     uint32_t bit;           /* in `out->readers_of_all_events` */
 } og_reader_base;
 
-/* All but `event` may be left out. The last three run in threads. */
+/* All but `event` may be left out. The last four run in threads. */
 typedef struct {
     /* The reader gets each Enter and Leave of a region whose class is not 0, */
     uint8_t (*classify)(const og_archive *archive, const og_region *region);
@@ -29,9 +29,20 @@ typedef struct {
      */
     bool (*open)(void *state, unsigned classes);
     void (*event)(void *state, const og_event *event);
+    /* A faster way for events that no other reader wants. It takes `first`, goes on while
+     * og_readers_of names only this reader, and returns the first event that it has not taken. */
+    const og_event *(*events)(void *state, const og_event *first, const og_event *end);
     /* `is_whole` is false if the location's last events are lost. */
     void (*close)(void *state, bool is_whole);
 } og_event_reader;
+
+/* A bit for each reader that wants the event. */
+static OG_INLINE unsigned og_readers_of(const og_translator *out, const og_event *event)
+{
+    const unsigned subscribed = event->region == OG_NONE ? out->readers_by_type[event->type]
+                                                         : out->readers_by_region[event->region];
+    return (subscribed & out->open_readers) | out->readers_of_all_events;
+}
 
 /* The class of the region that an event enters or leaves; 0 for any other event. */
 static inline uint8_t og_class_of(const og_reader_base *reader, const og_event *event)

@@ -30,28 +30,34 @@ size_t og_unpack_records(og_unpacker *unpacker, const uint8_t **at, const uint8_
     const uint8_t *next = *at;
     og_record *record = records;
     for (; record < records + max && next < end; record++) {
-        og_record_head head;
-        memcpy(&head, next, sizeof head);
+        const uint64_t head = og_load_word(next);
+        const uint8_t flags = (uint8_t)(head >> OG_FLAGS_SHIFT);
+        uint32_t *site = &unpacker->sites[(uint8_t)(head >> OG_SLOT_SHIFT)];
         /* A paradigm may add sites too, and the numbers must not depend on where batches end. */
-        if (head.flags & OG_PACKS_SITE && record > records)
+        if (flags & OG_PACKS_SITE && record > records)
             break;
         next += sizeof head;
-        last.time += head.ticks;
-        if (head.flags & OG_PACKS_TIME)
+        last.time += head >> OG_TICKS_SHIFT;
+        if (flags & OG_PACKS_TIME)
             last.time += og_take_varint(&next);
-        if (head.flags & OG_PACKS_TASK)
+        if (flags & OG_PACKS_TASK)
             last.name = last.task = og_take_difference(&next, last.name);
-        *record =
-            (og_record){last.time, last.task, OG_NO_TASK, NULL, OG_NONE, head.kind, head.detail};
-        if (head.flags & OG_PACKS_OTHER)
+        *record = (og_record){last.time,
+                              last.task,
+                              OG_NO_TASK,
+                              NULL,
+                              OG_NONE,
+                              (uint8_t)head,
+                              (uint8_t)(head >> OG_DETAIL_SHIFT)};
+        if (flags & OG_PACKS_OTHER)
             record->other = last.name = og_take_difference(&next, last.name);
-        if (head.flags & OG_PACKS_SITE) {
-            unpacker->sites[head.site_slot] = unpack_site(unpacker, next);
+        if (flags & OG_PACKS_SITE) {
+            *site = unpack_site(unpacker, next);
             next += sizeof(og_site);
         }
-        if (head.flags & OG_USES_SITE_SLOT)
-            record->site = unpacker->sites[head.site_slot];
-        if (head.flags & OG_PACKS_PAYLOAD) {
+        if (flags & OG_USES_SITE_SLOT)
+            record->site = *site;
+        if (flags & OG_PACKS_PAYLOAD) {
             record->payload = next;
             next += record->other;
         }

@@ -9,12 +9,15 @@ enum {
     OG_CACHED_SITES = 256
 };
 
-/* A packed record starts with this. The fields that its flags announce follow in their order. */
-typedef struct {
-    uint8_t kind, detail, flags;
-    uint8_t site_slot;
-    uint32_t ticks; /* since the record before */
-} og_record_head;
+/* A packed record starts with a word: a byte each for its kind, its detail, its flags and its
+ * site's slot, and then the ticks since the record before. The fields that the flags announce
+ * follow in their order. */
+enum {
+    OG_DETAIL_SHIFT = 8,
+    OG_FLAGS_SHIFT = 16,
+    OG_SLOT_SHIFT = 24,
+    OG_TICKS_SHIFT = 32,
+};
 
 enum {
     OG_PACKS_TIME = 1,  /* the ticks do not fit the head */
@@ -23,8 +26,7 @@ enum {
     OG_PACKS_SITE = 8,  /* it is not yet in its slot */
     OG_PACKS_PAYLOAD = 16,
     OG_USES_SITE_SLOT = 32,
-    OG_MAX_PACKED_BYTES =
-        sizeof(og_record_head) + sizeof(og_site) + 3 * (size_t)OG_MAX_VARINT_BYTES,
+    OG_MAX_PACKED_BYTES = sizeof(uint64_t) + sizeof(og_site) + 3 * (size_t)OG_MAX_VARINT_BYTES,
 };
 
 /* What the next record is coded against. Starts zeroed for each location. */
@@ -46,37 +48,38 @@ static OG_INLINE void og_pack_record(og_packer *packer, og_record record, const 
 {
     og_packing_base *last = &packer->last;
     uint8_t *first = og_bytes_end(packer->output, OG_MAX_PACKED_BYTES);
-    uint8_t *at = first + sizeof(og_record_head);
+    uint8_t *at = first + sizeof(uint64_t);
     const uint64_t ticks = og_saturating_sub(record.time, last->time);
-    og_record_head head = {record.kind, record.detail, .ticks = (uint32_t)ticks};
+    uint64_t flags = 0;
+    uint8_t slot = 0;
     last->time += ticks;
     if (ticks > UINT32_MAX) {
-        head.flags |= OG_PACKS_TIME;
-        at = og_put_varint(at, ticks - head.ticks);
+        flags |= OG_PACKS_TIME;
+        at = og_put_varint(at, ticks - (uint32_t)ticks);
     }
     if (record.task != last->task) {
-        head.flags |= OG_PACKS_TASK;
+        flags |= OG_PACKS_TASK;
         at = og_put_difference(at, record.task, last->name);
         last->name = last->task = record.task;
     }
     if (record.other != OG_NO_TASK) {
-        head.flags |= OG_PACKS_OTHER | (record.payload ? OG_PACKS_PAYLOAD : 0);
+        flags |= OG_PACKS_OTHER | (record.payload ? OG_PACKS_PAYLOAD : 0);
         at = og_put_difference(at, record.other, last->name);
         last->name = record.other;
     }
     if (site && (site->label != OG_NONE || site->file != OG_NONE)) {
-        const uint8_t slot =
-            (uint8_t)(site->label + 37 * site->file + 101 * site->line + 13 * site->callers);
-        head.flags |= OG_USES_SITE_SLOT;
-        head.site_slot = slot;
+        slot = (uint8_t)(site->label + 37 * site->file + 101 * site->line + 13 * site->callers);
+        flags |= OG_USES_SITE_SLOT;
         if (!packer->has_site[slot] || memcmp(&packer->sites[slot], site, sizeof *site) != 0) {
-            head.flags |= OG_PACKS_SITE;
+            flags |= OG_PACKS_SITE;
             packer->sites[slot] = *site;
             packer->has_site[slot] = true;
             at = mempcpy(at, site, sizeof *site);
         }
     }
-    memcpy(first, &head, sizeof head);
+    og_store_word(first, record.kind | (uint64_t)record.detail << OG_DETAIL_SHIFT |
+                             flags << OG_FLAGS_SHIFT | (uint64_t)slot << OG_SLOT_SHIFT |
+                             ticks << OG_TICKS_SHIFT);
     packer->output->count += (size_t)(at - first);
     if (record.payload)
         og_bytes_append(packer->output, record.payload, record.other);

@@ -47,7 +47,6 @@ typedef struct {
     og_translator translator;
     const archive_reader *parent;
     void (*producer_event)(og_translator *out, const og_event *event); /* or NULL */
-    reader_set open;
     void *states[READER_COUNT];
 } location_reader;
 
@@ -79,7 +78,7 @@ static void open_reader(location_reader *self, unsigned index)
     self->states[index] = state;
     if (reader->open && !reader->open(state, self->parent->all_classes[index]))
         return;
-    self->open |= state->bit;
+    out->open_readers |= state->bit;
     out->readers_of_all_events |= reader->takes_all_events * state->bit;
 }
 
@@ -90,6 +89,8 @@ static void *open_location(void *data, const og_location *location, og_bytes *ou
     location_reader *self = og_alloc(1, sizeof *self);
     self->parent = parent;
     og_translator_init(&self->translator, parent->archive, location, output, diagnosis);
+    self->translator.readers_by_type = parent->readers_by_type;
+    self->translator.readers_by_region = parent->readers_by_region;
     if (!location->is_stream)
         self->producer_event = parent->archive->producer->event;
     for (unsigned i = 0; i < READER_COUNT; i++)
@@ -98,37 +99,41 @@ static void *open_location(void *data, const og_location *location, og_bytes *ou
     return self;
 }
 
-static OG_INLINE void take_event(location_reader *self, const og_event *event)
+/* Takes `event`, and perhaps more. Returns the next. */
+static OG_INLINE const og_event *take_some(location_reader *self, const og_event *event,
+                                           const og_event *end)
 {
     og_translator *out = &self->translator;
     out->time = event->time;
     if (event->type == OG_EVENT_BUFFER_FLUSH) {
         og_note_flush(out, event);
-        return;
+        return og_event_after(event);
     }
-    if (self->open) {
-        const unsigned subscribed = event->region == OG_NONE
-                                        ? self->parent->readers_by_type[event->type]
-                                        : self->parent->readers_by_region[event->region];
-        for (unsigned left = (subscribed & self->open) | out->readers_of_all_events; left;
-             left &= left - 1)
-            readers[__builtin_ctz(left)]->event(self->states[__builtin_ctz(left)], event);
+    if (out->open_readers) {
+        const unsigned all = og_readers_of(out, event);
+        for (unsigned left = all; left; left &= left - 1) {
+            const unsigned index = (unsigned)__builtin_ctz(left);
+            if (readers[index]->events && all == 1U << index && !self->producer_event)
+                return readers[index]->events(self->states[index], event, end);
+            readers[index]->event(self->states[index], event);
+        }
     }
     if (self->producer_event)
         self->producer_event(out, event);
+    return og_event_after(event);
 }
 
 static void take_events(void *state, const og_event *first, const og_event *end)
 {
-    for (; first < end; first = og_event_after(first))
-        take_event(state, first);
+    while (first < end)
+        first = take_some(state, first, end);
 }
 
 static void close_location(void *state, bool is_whole)
 {
     location_reader *self = state;
     for (unsigned i = 0; i < READER_COUNT; i++) {
-        if (self->open >> i & 1 && readers[i]->close)
+        if (self->translator.open_readers >> i & 1 && readers[i]->close)
             readers[i]->close(self->states[i], is_whole);
         free(self->states[i]);
     }

@@ -14,15 +14,6 @@ void og_translator_init(og_translator *out, const og_archive *archive, const og_
     };
 }
 
-static OG_INLINE void pack_held(og_translator *out, og_record_kind kind, uint64_t other)
-{
-    og_held_record *held = &out->held;
-    og_pack_record(&out->packer,
-                   (og_record){held->time, held->task, other, .kind = kind, .detail = held->detail},
-                   held->site);
-    held->is_held = false;
-}
-
 static void pack_switch(og_translator *out, uint64_t time, uint64_t from, uint64_t to)
 {
     og_pack_record(&out->packer, (og_record){time, from, to, .kind = OG_SWITCH}, NULL);
@@ -32,8 +23,13 @@ static void pack_switch(og_translator *out, uint64_t time, uint64_t from, uint64
  * written only once a later time is seen. */
 __attribute__((noinline)) void og_catch_up(og_translator *out)
 {
-    if (out->held.is_held)
-        pack_held(out, out->held.kind, OG_NO_TASK);
+    og_held_record *held = &out->held;
+    if (held->is_held)
+        og_pack_record(&out->packer,
+                       (og_record){held->time, held->task, OG_NO_TASK, .kind = held->kind,
+                                   .detail = held->detail},
+                       held->site);
+    held->is_held = false;
     if (!out->flush_end || out->time < out->flush_end)
         return;
     if (out->current != OG_NO_TASK) {
@@ -41,14 +37,6 @@ __attribute__((noinline)) void og_catch_up(og_translator *out)
         pack_switch(out, out->flush_end, OG_NO_TASK, out->current);
     }
     out->flush_end = 0;
-}
-
-bool og_extend_held_record(og_translator *out, og_record_kind kind)
-{
-    if (out->flush_end || !out->held.is_held)
-        return false;
-    pack_held(out, kind, out->time - out->held.time);
-    return true;
 }
 
 void og_note_flush(og_translator *out, const og_event *flush)

@@ -34,7 +34,9 @@ struct og_translator {
     uint64_t current; /* the running task, or OG_NO_TASK */
     uint64_t flush_begin, flush_end;
     og_thread_state thread;
-    uint32_t readers_of_all_events; /* a bit for each og_event_reader */
+    /* These have a bit for each og_event_reader. */
+    const uint16_t *readers_by_type, *readers_by_region;
+    uint32_t open_readers, readers_of_all_events;
     og_held_record held;
     og_packer packer;
 };
@@ -73,4 +75,15 @@ static OG_INLINE void og_hold_record(og_translator *out, const og_site *site, og
 
 /* If no record has been written since, writes the held one as `kind`, with the ticks that have
  * passed as `other`. Returns whether it could. */
-bool og_extend_held_record(og_translator *out, og_record_kind kind);
+static OG_INLINE bool og_extend_held_record(og_translator *out, og_record_kind kind)
+{
+    og_held_record *held = &out->held;
+    if (out->flush_end || !held->is_held)
+        return false;
+    held->is_held = false;
+    og_pack_record(&out->packer,
+                   (og_record){held->time, held->task, out->time - held->time, .kind = kind,
+                               .detail = held->detail},
+                   held->site);
+    return true;
+}

@@ -29,13 +29,9 @@ void og_set_call_part(og_call_parts *parts, size_t index, const og_call_part *pa
         og_set(columns[i], index, values[i]);
 }
 
-size_t og_find_call_parts(const og_call_parts *parts, uint32_t call, size_t guess)
+size_t og_find_call_parts(const og_call_parts *parts, uint32_t call)
 {
-    const og_column *calls = &parts->call;
-    if ((!guess || og_get(calls, guess - 1) < call) &&
-        (guess == calls->count || og_get(calls, guess) >= call))
-        return guess;
-    return OG_BINARY_SEARCH(at, 0, calls->count, og_get(calls, at) < call);
+    return OG_BINARY_SEARCH(at, 0, parts->call.count, og_get(&parts->call, at) < call);
 }
 
 void og_spill_call_parts(og_spill *spill, og_call_parts *parts)

@@ -66,8 +66,8 @@ typedef struct {
 
 void og_add_call_part(og_call_parts *parts, const og_call_part *added);
 void og_set_call_part(og_call_parts *parts, size_t index, const og_call_part *part);
-/* The first part whose call has this point or a later one. It is quickest if that is `guess`. */
-size_t og_find_call_parts(const og_call_parts *parts, uint32_t call, size_t guess);
+/* The first part whose call has this point or a later one. */
+size_t og_find_call_parts(const og_call_parts *parts, uint32_t call);
 void og_spill_call_parts(og_spill *spill, og_call_parts *parts);
 void og_call_parts_free(og_call_parts *parts);
 

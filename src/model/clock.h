@@ -72,4 +72,12 @@ static inline uint64_t og_end_ns(const og_clock *clock)
 }
 
 /* What the clock reads at a point of the axis, but no less than `first_time`. */
-uint64_t og_time_at(const og_clock *clock, uint64_t axis_ns);
+static inline uint64_t og_time_at(const og_clock *clock, uint64_t axis_ns)
+{
+    const uint64_t ns = og_saturating_sub(axis_ns, clock->start_ns);
+    const double gained = clock->drift / (1 + clock->drift) * (double)ns;
+    __uint128_t ticks = (__uint128_t)((__int128_t)ns - (int64_t)gained);
+    if (clock->ticks_per_second && clock->ticks_per_second != 1000000000)
+        ticks = ticks * clock->ticks_per_second / 1000000000;
+    return (uint64_t)OG_MIN(clock->first_time + ticks, UINT64_MAX);
+}

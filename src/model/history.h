@@ -81,18 +81,10 @@ enum {
 uint8_t *og_open_fragment(og_history *history, og_action_list *list, uint32_t thread,
                           uint64_t time);
 
-/* The history must stay within OG_MAX_HISTORY_BYTES. */
-static OG_INLINE void og_history_add(og_history *history, og_action_list *list, og_action action)
+/* Returns the end of what it has written. `ticks` have passed since the action before. */
+static OG_INLINE uint8_t *og_put_action(og_history *history, uint8_t *first, og_action action,
+                                        uint64_t ticks)
 {
-    /* There is room for the head of a fragment before the action, and for the end of one after. */
-    uint8_t *first =
-        og_bytes_end(&history->bytes, 2 * OG_FRAGMENT_UNIT + 5 * OG_MAX_VARINT_BYTES + 4);
-    if (!list->last || list->last != history->open_fragment ||
-        action.thread != history->open_thread || action.time < history->open_time)
-        first = og_open_fragment(history, list, action.thread, action.time);
-    const uint64_t ticks = action.time - history->open_time;
-    const uint8_t *start = history->bytes.items;
-    history->open_time = action.time;
     uint8_t head = action.kind;
     uint8_t *at = first + 1;
     if (ticks) {
@@ -113,8 +105,31 @@ static OG_INLINE void og_history_add(og_history *history, og_action_list *list, 
         *at++ = action.detail;
     }
     *first = head;
+    return at;
+}
+
+/* Adds one action, or two: `second` may be NULL, and else is no earlier and on the same thread. The
+ * history must stay within OG_MAX_HISTORY_BYTES. */
+static OG_INLINE void og_history_add_two(og_history *history, og_action_list *list,
+                                         og_action action, const og_action *second)
+{
+    /* There is room for the head of a fragment before the actions, and for the end of one after. */
+    uint8_t *at = og_bytes_end(&history->bytes, 2 * OG_FRAGMENT_UNIT + 9 * OG_MAX_VARINT_BYTES + 4);
+    if (!list->last || list->last != history->open_fragment ||
+        action.thread != history->open_thread || action.time < history->open_time)
+        at = og_open_fragment(history, list, action.thread, action.time);
+    const uint64_t ticks = action.time - history->open_time;
+    history->open_time = second ? second->time : action.time;
+    at = og_put_action(history, at, action, ticks);
+    if (second)
+        at = og_put_action(history, at, *second, second->time - action.time);
     og_store_word(at, 0);
-    history->bytes.count = (size_t)(at - start);
+    history->bytes.count = (size_t)(at - history->bytes.items);
+}
+
+static OG_INLINE void og_history_add(og_history *history, og_action_list *list, og_action action)
+{
+    og_history_add_two(history, list, action, NULL);
 }
 
 static OG_INLINE og_action_reader og_read_actions(const og_history *history, uint32_t first)

@@ -63,19 +63,28 @@ static OG_INLINE uint32_t og_task_named(og_collector *collector, uint64_t name)
     return name == collector->last_name ? collector->last_task : og_look_up_task(collector, name);
 }
 
-/* Adds an action on the present thread, with the record's time, site and detail. */
-static OG_INLINE void og_add_action(og_collector *collector, og_model_task *task,
-                                    og_action_kind kind, const og_record *record, uint64_t other)
+/* Adds one action of the present thread, or two, as og_history_add_two does. */
+static OG_INLINE void og_add_actions(og_collector *collector, og_model_task *task, og_action action,
+                                     const og_action *second)
 {
-    const og_action action = {record->time,      other, record->site,
-                              collector->thread, kind,  record->detail};
     const uint32_t last_fragment = task->actions.last;
-    og_history_add(&collector->model->history, &task->actions, action);
+    og_history_add_two(&collector->model->history, &task->actions, action, second);
     if (!collector->first_fragment)
         og_note_first_action(collector, action.time);
     if (last_fragment && last_fragment < collector->first_fragment)
         task->may_be_out_of_order = true;
-    collector->clock->last_time = OG_MAX(collector->clock->last_time, action.time);
+    collector->clock->last_time =
+        OG_MAX(collector->clock->last_time, second ? second->time : action.time);
+}
+
+/* Adds an action on the present thread, with the record's time, site and detail. */
+static OG_INLINE void og_add_action(og_collector *collector, og_model_task *task,
+                                    og_action_kind kind, const og_record *record, uint64_t other)
+{
+    og_add_actions(
+        collector, task,
+        (og_action){record->time, other, record->site, collector->thread, kind, record->detail},
+        NULL);
 }
 
 /* Adds a mark for a new point, which may get a node and links later. Returns the point. */

@@ -186,28 +186,26 @@ static OG_INLINE void cross_context(const decoding *self, og_event *event, og_di
         cross_region(self, event, direction, id);
 }
 
-/* Bytes after the known fields belong to a later version of OTF2. */
-static OG_INLINE bool decode_fields(const decoding *self, og_cursor in, uint8_t type,
-                                    og_event *event)
+/* Bytes after the known fields belong to a later version of OTF2. Returns the count of fields. */
+static OG_INLINE unsigned decode_fields(const decoding *self, og_cursor *in, uint8_t type,
+                                        og_event *event)
 {
-    event->type = type;
     const uint8_t *formats = og_event_formats[type].fields;
-    uint8_t count = 0;
     if (type == OG_EVENT_ENTER || type == OG_EVENT_LEAVE) {
-        const uint64_t id = event->fields[count++] = take_id(self, &in, OG_DEF_REGION);
+        const uint64_t id = event->fields[0] = take_id(self, in, OG_DEF_REGION);
         cross_region(self, event, type == OG_EVENT_ENTER ? OG_ENTERS : OG_LEAVES, (uint32_t)id);
-    } else {
-        for (; count < OG_MAX_EVENT_FIELDS && formats[count] && !og_is_overrun(&in); count++)
-            event->fields[count] = take_field(self, &in, formats[count]);
-        if (type == OG_EVENT_CALLING_CONTEXT_ENTER || type == OG_EVENT_CALLING_CONTEXT_LEAVE)
-            cross_context(self, event,
-                          type == OG_EVENT_CALLING_CONTEXT_ENTER ? OG_ENTERS : OG_LEAVES);
+        return 1;
     }
-    if (event->present)
-        count = (uint8_t)(OG_MAX_EVENT_FIELDS + 32 - __builtin_clz(event->present));
-    event->stored_words = count;
-    self->batch->events.count += offsetof(og_event, fields) + count * sizeof(uint64_t);
-    return !og_has_failed(&in);
+    unsigned count = 0;
+#pragma GCC unroll 6
+    for (; count < OG_MAX_EVENT_FIELDS; count++) {
+        if (!formats[count] || og_is_overrun(in))
+            break;
+        event->fields[count] = take_field(self, in, formats[count]);
+    }
+    if (type == OG_EVENT_CALLING_CONTEXT_ENTER || type == OG_EVENT_CALLING_CONTEXT_LEAVE)
+        cross_context(self, event, type == OG_EVENT_CALLING_CONTEXT_ENTER ? OG_ENTERS : OG_LEAVES);
+    return count;
 }
 
 /* Passes a record's length, and returns a cursor for its fields. */
@@ -220,66 +218,132 @@ static OG_INLINE og_cursor take_fields(og_cursor *in, uint8_t type)
     return fields;
 }
 
-static OG_INLINE void decode_records(decoding self, og_chunk *chunk, bool is_big_endian)
+/* False if the record is malformed. If even its length is, `in` fails too. */
+static OG_INLINE bool decode_as(const decoding *self, og_cursor *in, uint8_t type, og_event *event)
+{
+    og_cursor fields = take_fields(in, type);
+    if (og_has_failed(in))
+        return false;
+    event->type = type;
+    event->stored_words = (uint8_t)decode_fields(self, &fields, type, event);
+    return !og_has_failed(&fields);
+}
+
+/* Each case has a constant type, so the compiler drops the tests of its format. */
+static OG_INLINE bool decode_record(const decoding *self, og_cursor *in, uint8_t type,
+                                    og_event *event)
+{
+    switch (type) {
+#define EVENT(known, ...)                                                                          \
+    case known:                                                                                    \
+        return decode_as(self, in, known, event);
+#include "otf2/events.inc"
+#undef EVENT
+    default:
+        og_take_body(in);
+        event->type = type;
+        event->stored_words = 0;
+        return !og_has_failed(in);
+    }
+}
+
+/* Takes the timestamp and the attributes that may precede a record, and returns its type. */
+static OG_INLINE uint8_t take_prefixes(og_cursor *in, uint64_t *time, og_cursor *attributes)
+{
+    uint8_t type = og_take_byte(in);
+    if (type == TIMESTAMP) {
+        *time = og_take_integer(in, sizeof *time);
+        type = og_take_byte(in);
+    }
+    attributes->at = NULL;
+    if (__builtin_expect(type != ATTRIBUTE_LIST, true))
+        return type;
+    *attributes = og_take_body(in);
+    return og_is_overrun(in) ? type : og_take_byte(in);
+}
+
+/* After a malformed record, the rest are only counted, to tell how many events are lost. */
+static void count_records(og_chunk *chunk)
+{
+    og_cursor attributes;
+    for (uint64_t time = 0;; chunk->records++) {
+        chunk->marker = take_prefixes(&chunk->cursor, &time, &attributes);
+        if (chunk->marker <= ATTRIBUTE_LIST)
+            return;
+        take_fields(&chunk->cursor, chunk->marker);
+        if (og_has_failed(&chunk->cursor))
+            return;
+    }
+}
+
+static uint64_t count_untimed(og_cursor in)
+{
+    uint64_t count = 0;
+    og_cursor attributes;
+    for (uint64_t time = 0; !og_has_failed(&in) && *in.at != TIMESTAMP; count++) {
+        const uint8_t type = take_prefixes(&in, &time, &attributes);
+        if (type <= ATTRIBUTE_LIST)
+            break;
+        take_fields(&in, type);
+    }
+    return count;
+}
+
+/* Returns the start of the first record that is no well-formed event. */
+static OG_INLINE const uint8_t *decode_events(decoding self, og_cursor in)
 {
     og_batch *batch = self.batch;
     const decoding in_memory = self; /* `self` stays in registers if its address is not passed on */
-    og_cursor in = {chunk->cursor.at, chunk->cursor.end, .is_big_endian = is_big_endian};
-    uint64_t time = 0;
-    batch->untimed_count = UINT64_MAX;
-    /* After a malformed record, the rest are only counted, to tell how many events are lost. */
-    uint64_t malformed = 0;
-    uint8_t type = 0;
-    for (;;) {
-        type = og_take_byte(&in);
-        if (type == TIMESTAMP) {
-            time = og_take_integer(&in, sizeof time);
-            batch->untimed_count = OG_MIN(batch->untimed_count, batch->count);
-            type = og_take_byte(&in);
+    uint8_t *out = og_bytes_end(&batch->events, sizeof(og_event));
+    const uint8_t *last_room = out;
+    for (uint64_t time = 0;; batch->count++) {
+        if (__builtin_expect(out >= last_room, false)) {
+            batch->events.count = (size_t)(out - batch->events.items);
+            out = og_bytes_end(&batch->events, 2 * sizeof(og_event));
+            last_room = batch->events.items + batch->events.capacity - sizeof(og_event);
         }
-        og_event *event = (og_event *)og_bytes_end(&batch->events, sizeof(og_event));
+        const uint8_t *start = in.at;
+        og_cursor list;
+        const uint8_t type = take_prefixes(&in, &time, &list);
+        og_event *event = (og_event *)out;
         event->time = time;
         event->present = 0;
         event->region = OG_NONE;
         event->direction = OG_NO_DIRECTION;
         event->has_unreadable_attribute = false;
-        bool is_well_formed = !malformed;
-        if (type == ATTRIBUTE_LIST) {
-            const og_cursor list = og_take_body(&in);
-            if (og_is_overrun(&in))
-                break;
-            event->type = type = og_take_byte(&in);
-            is_well_formed = is_well_formed &&
-                             decode_attributes(&in_memory, list.at, list.end, is_big_endian, event);
-        }
         if (type <= ATTRIBUTE_LIST)
-            break;
-        const og_cursor fields = take_fields(&in, type);
-        if (og_has_failed(&in))
-            break;
-        if (is_well_formed && decode_fields(&self, fields, type, event))
-            batch->count++;
-        else
-            malformed++;
+            return start;
+        if (list.at) {
+            event->type = type;
+            if (!decode_attributes(&in_memory, list.at, list.end, in.is_big_endian, event))
+                return start;
+        }
+        if (!decode_record(&self, &in, type, event))
+            return start;
+        if (event->present)
+            event->stored_words = OG_MAX_EVENT_FIELDS + 32 - __builtin_clz(event->present);
+        out = (uint8_t *)og_event_after(event);
     }
-    chunk->cursor = in;
-    chunk->records = batch->count + malformed;
-    chunk->marker = type;
 }
 
 void og_decode_chunk(const og_decoder *decoder, const og_local_definitions *local, og_chunk *chunk,
                      og_batch *batch)
 {
-    batch->events.count = batch->undefined.count = 0;
-    batch->count = 0;
+    const og_cursor in = chunk->cursor;
+    batch->events.count = batch->undefined.count = batch->count = 0;
+    batch->untimed_count = count_untimed(in);
     og_layout_cache_clear(&batch->cache);
     /* The usual case gets a loop of its own, from which the compiler drops both tests. */
-    if (!chunk->cursor.is_big_endian && !og_maps_ids(local))
-        decode_records((decoding){decoder, decoder->definitions, local, batch, false}, chunk,
-                       false);
+    if (!in.is_big_endian && !og_maps_ids(local))
+        chunk->cursor.at =
+            decode_events((decoding){decoder, decoder->definitions, local, batch, false},
+                          (og_cursor){in.at, in.end, .is_big_endian = false});
     else
-        decode_records((decoding){decoder, decoder->definitions, local, batch, true}, chunk,
-                       chunk->cursor.is_big_endian);
+        chunk->cursor.at =
+            decode_events((decoding){decoder, decoder->definitions, local, batch, true},
+                          (og_cursor){in.at, in.end, .is_big_endian = in.is_big_endian});
+    chunk->records = batch->count;
+    count_records(chunk);
 }
 
 void og_batch_free(og_batch *batch)

@@ -1,5 +1,5 @@
 /* The events of OTF2 3.0, in the order of their numbers in a file, as EVENT(type, form, topic,
- * fields). event_formats.c defines the words for forms and fields. */
+ * fields). event_formats.h defines the words for forms and fields. */
 EVENT(OG_EVENT_BUFFER_FLUSH, SIZED, NONE, TIME)
 EVENT(OG_EVENT_MEASUREMENT_ON_OFF, SIZED, NONE, BYTE)
 EVENT(OG_EVENT_ENTER, BARE, REGIONS, ID(REGION))

@@ -129,7 +129,7 @@ static uint64_t correct_jump(og_location_reader *reader, uint64_t time)
     return reader->latest_time;
 }
 
-static void correct_time(og_location_reader *reader, og_event *event)
+__attribute__((noinline)) static void correct_time(og_location_reader *reader, og_event *event)
 {
     uint64_t time = reader->local_time = event->time;
     if (og_corrects_clock(&reader->local)) {
@@ -191,16 +191,18 @@ static OG_INLINE void check_other(og_location_reader *reader, const og_event *ev
 static og_event *check_events(og_location_reader *reader, og_event *event, size_t count)
 {
     const og_event_needs needs = reader->reading->decoder.needs;
-    const bool corrects_clock = og_corrects_clock(&reader->local);
-    for (; count; count--, event = og_event_after(event)) {
+    const uint64_t step_limit = og_corrects_clock(&reader->local) ? 0 : reader->max_pause;
+    uint64_t latest = reader->latest_time;
+    for (uint64_t position = reader->position, end = position + count; position != end;
+         event = og_event_after(event)) {
         __builtin_prefetch((const uint8_t *)event + PREFETCH_BYTES);
-        reader->position++;
+        reader->position = ++position;
         const uint64_t time = event->time;
-        if (corrects_clock || time < reader->latest_time ||
-            time - reader->latest_time > reader->max_pause || event->type == OG_EVENT_BUFFER_FLUSH)
+        if (time < latest || time - latest >= step_limit || event->type == OG_EVENT_BUFFER_FLUSH)
             correct_time(reader, event);
         else
             reader->local_time = reader->global_time = reader->latest_time = time;
+        latest = event->time;
         reader->topics[og_event_formats[event->type].topic]++;
         if (event->direction)
             check_nesting(reader, &needs, event);

@@ -5,7 +5,6 @@ library_sources += files(
   'definition_reader.c',
   'definitions.c',
   'encoder.c',
-  'event_formats.c',
   'framing.c',
   'local_definitions.c',
   'location_reader.c',

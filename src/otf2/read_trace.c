@@ -17,6 +17,8 @@ enum {
     DESCRIPTORS_PER_READER = 2,
     /* Each thread holds a chunk, and its events at several times that size. */
     MAX_BYTES_IN_CHUNKS = 64 << 20,
+    /* Of output. While the commits set the pace, reading further ahead would only take memory. */
+    MAX_QUEUED_BYTES = 16 << 20,
 };
 
 /* One location's progress. The scheduler's lock guards all fields but `reader`. */
@@ -40,7 +42,7 @@ typedef struct {
     pthread_cond_t has_changed;
     size_t due, next;              /* the first location to commit, and the first to open */
     location_job *jobs[MAX_AHEAD]; /* a ring buffer, by location */
-    size_t being_opened;
+    size_t being_opened, queued_bytes;
     bool is_committing, is_stopped;
 } scheduler;
 
@@ -87,6 +89,8 @@ static void commit_output(scheduler *self, location_job *due)
     free(output.items);
     pthread_mutex_lock(&self->lock);
     self->is_stopped = !goes_on;
+    self->queued_bytes -= output.count;
+    pthread_cond_broadcast(&self->has_changed);
 }
 
 static void end_job(scheduler *self, location_job *due)
@@ -119,6 +123,7 @@ static void commit_what_is_due(scheduler *self)
             break;
     }
     self->is_committing = false;
+    pthread_cond_broadcast(&self->has_changed);
 }
 
 /* Queues the output after a chunk, or of a location without chunks. The job may be freed on
@@ -133,6 +138,7 @@ static void queue_output(scheduler *self, location_job *own)
     }
     if (!own->reader.location->is_unused)
         OG_PUSH(own->outputs, own->reader.output);
+    self->queued_bytes += own->reader.output.count;
     own->reader.output = (og_bytes){0};
     own->is_closed = is_last;
     pthread_cond_broadcast(&self->has_changed);
@@ -191,6 +197,8 @@ static void read_locations(void *data, size_t thread)
     og_workspace workspace = {0};
     pthread_mutex_lock(&self->lock);
     for (;;) {
+        while (self->is_committing && self->queued_bytes > MAX_QUEUED_BYTES)
+            pthread_cond_wait(&self->has_changed, &self->lock);
         const bool has_unopened = self->next < self->trace->own_locations.end && !self->is_stopped;
         const bool may_open = has_unopened && self->next - self->due < MAX_AHEAD;
         location_job *found = find_job(self, THREADS_PER_LOCATION);

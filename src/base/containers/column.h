@@ -39,7 +39,7 @@ size_t og_column_bytes(const og_column *column);
 void og_column_free(og_column *column);
 
 /* Internal, for the inline functions below. */
-void og_column_add_block(og_column *column, uint64_t value);
+void og_column_make_room_and_append(og_column *column, uint64_t value);
 void og_column_widen(og_column *column, size_t index, uint64_t value);
 
 /* Every access is to a whole word, so the last number needs bytes after it. */
@@ -80,7 +80,7 @@ static OG_INLINE void og_prefetch(const og_column *column, size_t index)
 static OG_INLINE void og_set(og_column *column, size_t index, uint64_t value)
 {
     const og_block *block = &column->blocks.items[index / OG_BLOCK_LENGTH];
-    if (value - block->base > block->max_distance)
+    if (__builtin_expect(value - block->base > block->max_distance, false))
         og_column_widen(column, index, value);
     if (!block->width)
         return;
@@ -90,15 +90,17 @@ static OG_INLINE void og_set(og_column *column, size_t index, uint64_t value)
 
 static OG_INLINE void og_append(og_column *column, uint64_t value)
 {
-    const size_t index = column->count;
-    if (index % OG_BLOCK_LENGTH == 0)
-        og_column_add_block(column, value);
-    const og_block *block = &column->blocks.items[index / OG_BLOCK_LENGTH];
-    if (value - block->base > block->max_distance)
-        og_column_widen(column, index, value);
-    column->count = index + 1;
-    if (block->width)
-        og_store_word(block->bytes + index % OG_BLOCK_LENGTH * block->width, value - block->base);
+    const size_t offset = column->count % OG_BLOCK_LENGTH;
+    if (__builtin_expect(offset != 0, true)) {
+        const og_block *block = &OG_LAST(column->blocks);
+        if (__builtin_expect(value - block->base <= block->max_distance, true)) {
+            column->count++;
+            if (block->width)
+                og_store_word(block->bytes + offset * block->width, value - block->base);
+            return;
+        }
+    }
+    og_column_make_room_and_append(column, value);
 }
 
 /* A sparse column is mostly zero, and ends after its last number that is not. */
@@ -140,6 +142,18 @@ static inline uint64_t og_index_value(uint32_t index)
 static OG_INLINE uint32_t og_get_index(const og_column *column, size_t index)
 {
     return (uint32_t)og_get(column, index);
+}
+
+/* The numbers at `index` and after it. */
+static OG_INLINE og_range og_get_range(const og_column *column, size_t index)
+{
+    const og_block *block = &column->blocks.items[index / OG_BLOCK_LENGTH];
+    const uint8_t *bytes = block->bytes + index % OG_BLOCK_LENGTH * block->width;
+    const uint64_t first = block->base + (og_load_word(bytes) & block->max_distance);
+    if (__builtin_expect((index + 1) % OG_BLOCK_LENGTH == 0, false))
+        return (og_range){(uint32_t)first, og_get_index(column, index + 1)};
+    const uint64_t end = block->base + (og_load_word(bytes + block->width) & block->max_distance);
+    return (og_range){(uint32_t)first, (uint32_t)end};
 }
 
 static OG_INLINE void og_set_index(og_column *column, size_t index, uint32_t value)

@@ -19,21 +19,24 @@ static OG_INLINE uint8_t *og_put_varint(uint8_t *at, uint64_t number)
         og_store_word(at + 1, number);
         return at + OG_MAX_VARINT_BYTES;
     }
-    const unsigned more_bytes = (unsigned)(63 - __builtin_clzll(number << 3 | 1)) / 8;
+    const size_t more_bytes = (unsigned)(63 ^ __builtin_clzll(number << 3 | 1)) / 8;
     og_store_word(at, number << 3 | more_bytes);
     return at + 1 + more_bytes;
 }
 
 static OG_INLINE uint64_t og_take_varint(const uint8_t **at)
 {
+    static const uint64_t masks[] = {UINT64_MAX >> 56, UINT64_MAX >> 48, UINT64_MAX >> 40,
+                                     UINT64_MAX >> 32, UINT64_MAX >> 24, UINT64_MAX >> 16,
+                                     UINT64_MAX >> 8};
     const uint64_t word = og_load_word(*at);
-    const unsigned more_bytes = word & 7;
+    const size_t more_bytes = word & 7;
     if (more_bytes == OG_VARINT_IS_WORD) {
         *at += OG_MAX_VARINT_BYTES;
         return og_load_word(*at - sizeof word);
     }
     *at += 1 + more_bytes;
-    return (word & UINT64_MAX >> (56 - 8 * more_bytes)) >> 3;
+    return (word & masks[more_bytes]) >> 3;
 }
 
 /* Zigzag coding: a number that is near `from`, on either side, is short. */

@@ -61,59 +61,81 @@ static OG_INLINE uint64_t take_from_call(const og_walk *self, uint64_t *taken, u
     return to_ns(self, before + ticks) - to_ns(self, before);
 }
 
-static OG_INLINE void add_mpi_waits(const og_walk *self, og_process *process, uint32_t call)
-{
-    og_builder *builder = self->builder;
-    const og_call_parts *parts = &builder->model->call_parts;
-    og_mpi_waits *waits = &builder->dag->mpi_waits;
-    size_t index = og_find_call_parts(parts, call, builder->next_call_part);
-    for (uint64_t taken = 0; index < parts->call.count && og_get(&parts->call, index) == call;
-         index++) {
-        uint64_t ticks = og_get(&parts->length, index);
-        if (builder->has_narrow_clock) {
-            const uint64_t from = og_get(&parts->from, index);
-            ticks = og_walk_time(builder, from + ticks) - og_walk_time(builder, from);
-        }
-        const uint64_t ns = take_from_call(self, &taken, ticks);
-        if (!ns)
-            continue;
-        const uint64_t flags = og_get(&parts->flags, index);
-        const og_call_part_kind kind = flags & OG_PART_KIND_MASK;
-        if (og_is_waiting(kind))
-            process->wait_ns += ns;
-        else
-            *(kind == OG_FOR_FILE ? &process->file_ns : &process->unknown_ns) += ns;
-        og_append(&waits->part, index);
-        og_append(&waits->process, builder->process);
-        og_append_index(&waits->node, self->node);
-        og_append(&waits->ns, ns);
-        og_append(&waits->offset_ns, flags & OG_HAS_EDGE ? 0 : to_ns(self, self->spent.work));
-    }
-    builder->next_call_part = index;
-}
-
-/* A call without a point has never returned, or the trace says nothing else about it. */
-static OG_INLINE void divide_call(const og_walk *self, const og_action *begin, uint32_t call)
-{
-    og_process *process = &self->builder->dag->processes.items[self->builder->process];
-    if (begin->detail == OG_WAIT_MPI_SET_UP)
-        process->set_up_ns += take_from_call(self, &(uint64_t){0}, self->spent.in_call);
-    else if (!call)
-        process->unknown_ns += take_from_call(self, &(uint64_t){0}, self->spent.in_call);
-    else if (self->spent.in_call)
-        add_mpi_waits(self, process, call);
-}
-
-/* What the parts of a call have added to its process. */
+/* The parts of one call. */
 typedef struct {
     uint64_t waiting_ns; /* or setting up */
     uint64_t unknown_ns;
 } call_sums;
 
-static OG_INLINE call_sums sums_so_far(const og_walk *self)
+static OG_INLINE og_process *own_process(const og_walk *self)
 {
-    const og_process *process = &self->builder->dag->processes.items[self->builder->process];
-    return (call_sums){process->wait_ns + process->set_up_ns, process->unknown_ns};
+    return &self->builder->dag->processes.items[self->builder->process];
+}
+
+static OG_INLINE void add_mpi_wait(const og_walk *self, size_t index, uint64_t *taken,
+                                   call_sums *sums)
+{
+    const og_builder *builder = self->builder;
+    const og_call_parts *parts = &builder->model->call_parts;
+    og_mpi_waits *waits = &builder->dag->mpi_waits;
+    uint64_t ticks = og_get(&parts->length, index);
+    if (builder->has_narrow_clock) {
+        const uint64_t from = og_get(&parts->from, index);
+        ticks = og_walk_time(builder, from + ticks) - og_walk_time(builder, from);
+    }
+    const uint64_t ns = take_from_call(self, taken, ticks);
+    if (!ns)
+        return;
+    const uint64_t flags = og_get(&parts->flags, index);
+    const og_call_part_kind kind = flags & OG_PART_KIND_MASK;
+    if (kind == OG_FOR_FILE)
+        own_process(self)->file_ns += ns;
+    else
+        *(og_is_waiting(kind) ? &sums->waiting_ns : &sums->unknown_ns) += ns;
+    og_append(&waits->part, index);
+    og_append(&waits->process, builder->process);
+    og_append_index(&waits->node, self->node);
+    og_append(&waits->ns, ns);
+    og_append(&waits->offset_ns, flags & OG_HAS_EDGE ? 0 : to_ns(self, self->spent.work));
+}
+
+static call_sums add_mpi_waits(const og_walk *self, uint32_t call)
+{
+    og_builder *builder = self->builder;
+    const og_column *calls = &builder->model->call_parts.call;
+    size_t index = builder->next_call_part;
+    if (call != builder->calls_without_parts.end)
+        index = og_find_call_parts(&builder->model->call_parts, call);
+    call_sums sums = {0};
+    uint32_t next_call = call;
+    for (uint64_t taken = 0;; index++) {
+        next_call = index < calls->count ? og_get_index(calls, index) : OG_NONE;
+        if (next_call != call)
+            break;
+        add_mpi_wait(self, index, &taken, &sums);
+    }
+    builder->next_call_part = index;
+    builder->calls_without_parts = (og_range){call + 1, next_call};
+    own_process(self)->wait_ns += sums.waiting_ns;
+    own_process(self)->unknown_ns += sums.unknown_ns;
+    return sums;
+}
+
+/* A call without a point has never returned, or the trace says nothing else about it. */
+static OG_INLINE call_sums divide_call(const og_walk *self, const og_action *begin, uint32_t call)
+{
+    const og_range plain = self->builder->calls_without_parts;
+    call_sums sums = {0};
+    if (begin->detail == OG_WAIT_MPI_SET_UP) {
+        sums.waiting_ns = take_from_call(self, &(uint64_t){0}, self->spent.in_call);
+        own_process(self)->set_up_ns += sums.waiting_ns;
+    } else if (!call) {
+        sums.unknown_ns = take_from_call(self, &(uint64_t){0}, self->spent.in_call);
+        own_process(self)->unknown_ns += sums.unknown_ns;
+    } else if (self->spent.in_call && (call < plain.first || call >= plain.end)) {
+        sums = add_mpi_waits(self, call);
+    }
+    return sums;
 }
 
 /* A thread that waits for another rank loses nothing by lacking a core, until that rank has come.
@@ -172,11 +194,7 @@ void og_end_call(og_walk *self, const og_action *begin, uint32_t call)
         pass_end(self, begin, call + 1);
     if (begin->detail == OG_WAIT_MPI_PROBE)
         self->spent.work_at_probe = self->spent.total_work + self->spent.work + 1;
-    const call_sums before = sums_so_far(self);
-    divide_call(self, begin, call);
-    const call_sums after = sums_so_far(self);
-    const call_sums parts = {after.waiting_ns - before.waiting_ns,
-                             after.unknown_ns - before.unknown_ns};
+    const call_sums parts = divide_call(self, begin, call);
     const uint64_t repeated = og_get_sparse(&self->builder->model->repeated_calls, call);
     if (self->spent.preempted_in_call)
         divide_preemption(self, parts);

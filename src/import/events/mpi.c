@@ -98,6 +98,18 @@ static OG_INLINE void end_call(reader *self)
         emit_steps(self);
 }
 
+/* These two are for an event outside any call. That is rare, so they stay out of the hot loop. */
+
+__attribute__((noinline)) static void begin_bare_call(reader *self)
+{
+    begin_call(self, OG_NONE);
+}
+
+__attribute__((noinline)) static void end_bare_call(reader *self)
+{
+    end_call(self);
+}
+
 static void add_communicator(reader *self, uint64_t id)
 {
     og_translator *out = self->base.out;
@@ -138,7 +150,7 @@ static OG_INLINE void add_step(reader *self, uint8_t flags, uint64_t request,
 {
     const bool is_in_call = self->base.out->thread.mpi_depth;
     if (!is_in_call)
-        begin_call(self, OG_NONE);
+        begin_bare_call(self);
     self->has_events = true;
     if (!(self->traits & (OG_SETS_UP | OG_MAKES_NO_EDGE))) {
         if (self->skipped && envelope)
@@ -155,15 +167,15 @@ static OG_INLINE void add_step(reader *self, uint8_t flags, uint64_t request,
         self->has_steps = true;
     }
     if (!is_in_call)
-        end_call(self);
+        end_bare_call(self);
 }
 
-static void add_request_step(reader *self, og_step_kind kind, const og_event *event)
+static OG_INLINE void add_request_step(reader *self, og_step_kind kind, const og_event *event)
 {
     add_step(self, kind | OG_STEP_HAS_REQUEST, event->fields[0], NULL, 0, NULL);
 }
 
-static void add_message_step(reader *self, uint8_t flags, const og_event *event)
+static OG_INLINE void add_message_step(reader *self, uint8_t flags, const og_event *event)
 {
     enum {
         PEER,
@@ -380,7 +392,7 @@ static void take_epoch_event(reader *self, const og_event *event)
     emit_access(self, IS_WINDOW | fields[WINDOW], access);
 }
 
-static void cross_region(reader *self, const og_event *event)
+static OG_INLINE void cross_region(reader *self, const og_event *event)
 {
     og_translator *out = self->base.out;
     if (event->direction == OG_ENTERS) {
@@ -397,9 +409,8 @@ static void cross_region(reader *self, const og_event *event)
     }
 }
 
-static void take_event(void *state, const og_event *event)
+static OG_INLINE void translate(reader *self, const og_event *event)
 {
-    reader *self = state;
     og_translator *out = self->base.out;
     const uint64_t *fields = event->fields;
     if (event->direction) {
@@ -463,6 +474,23 @@ static void take_event(void *state, const og_event *event)
     }
 }
 
+static const og_event *take_events(void *state, const og_event *event, const og_event *end)
+{
+    reader *self = state;
+    og_translator *out = self->base.out;
+    do {
+        out->time = event->time;
+        translate(self, event);
+        event = og_event_after(event);
+    } while (event < end && og_readers_of(out, event) == self->base.bit);
+    return event;
+}
+
+static void take_event(void *state, const og_event *event)
+{
+    take_events(state, event, og_event_after(event));
+}
+
 /* The others may wait for a rank in a communicator that it has not used yet. A recording numbers
  * its communicators without gaps. */
 static void add_all_communicators(reader *self)
@@ -512,5 +540,6 @@ const og_event_reader og_mpi_reader = {
     .state_bytes = sizeof(reader),
     .open = open_location,
     .event = take_event,
+    .events = take_events,
     .close = close_location,
 };

@@ -38,12 +38,11 @@ static uint64_t key_of_certain(const og_model *model, uint32_t process)
     return is_certain(clock) ? clock->identity.key : ~(uint64_t)process;
 }
 
-void og_note_delay(og_model *model, og_route route, og_delay delay)
+uint32_t og_hull_of_route(og_model *model, og_route route)
 {
     const uint64_t from = key_of_certain(model, route.from);
     const uint64_t to = key_of_certain(model, route.to);
-    if (from != to)
-        og_add_delay(&model->delays, og_hash(from, to), route, delay);
+    return from == to ? OG_NONE : og_number_hull(&model->delays, og_hash(from, to), route);
 }
 
 /* The most by which a message arrives before it is sent, among processes that seem to share a
@@ -124,7 +123,8 @@ static og_clock_graph graph_of_clocks(const settler *self, bool takes_doubtful)
     OG_EACH (each, self->delays) {
         const og_route route = {each->route.from, each->route.to, false};
         if (takes_doubtful || !each->route.is_doubtful)
-            og_add_delay(&merged, og_hash(route.from, route.to), route, each->delay);
+            og_add_delay(&merged, og_number_hull(&merged, og_hash(route.from, route.to), route),
+                         each->delay);
     }
     OG_SORT(merged.hulls, compare_hulls);
     og_clock_graph graph = {.clock_count = (uint32_t)self->clocks.count};
@@ -272,14 +272,14 @@ static void note_round_trips(const settler *self)
     og_clock_graph_free(&graph);
 }
 
-bool og_clocks_resolve(const og_model *model, const og_clock *a, const og_clock *b,
-                       uint64_t wait_ns)
+uint64_t og_uncertainty_between(const og_model *model, const og_clock *a, const og_clock *b)
 {
-    if (a->number == b->number || wait_ns >= a->resolution_ns + b->resolution_ns)
-        return true;
+    if (a->number == b->number)
+        return 0;
+    const uint64_t of_both = a->resolution_ns + b->resolution_ns;
     const uint64_t pair = key_of_pair(OG_MIN(a->number, b->number), OG_MAX(a->number, b->number));
     const uint32_t half = og_id_map_get(&model->round_trips, pair);
-    return half != OG_NONE && wait_ns >= half;
+    return half == OG_NONE ? of_both : OG_MIN(of_both, half);
 }
 
 static void place_processes(const settler *self)

@@ -49,12 +49,18 @@ static OG_INLINE void add_to_hull(og_hull *hull, og_delay added)
     splice(hull, first, end, added);
 }
 
-void og_add_delay(og_delays *delays, uint64_t key, og_route route, og_delay delay)
+uint32_t og_number_hull(og_delays *delays, uint64_t key, og_route route)
 {
     const uint32_t number = og_id_map_number(&delays->numbers, 2 * key + route.is_doubtful);
     if (number >= delays->hulls.count)
         OG_PUSH(delays->hulls, (og_hull){.route = route});
-    add_to_hull(&delays->hulls.items[number], delay);
+    return number;
+}
+
+void og_add_delay(og_delays *delays, uint32_t hull, og_delay delay)
+{
+    if (hull != OG_NONE)
+        add_to_hull(&delays->hulls.items[hull], delay);
 }
 
 void og_delays_free(og_delays *delays)

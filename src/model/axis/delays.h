@@ -30,5 +30,14 @@ typedef struct {
 } og_delays;
 
 /* All routes between the same two clocks may have one key, and then share a hull. */
-void og_add_delay(og_delays *delays, uint64_t key, og_route route, og_delay delay);
+uint32_t og_number_hull(og_delays *delays, uint64_t key, og_route route);
+/* Does nothing if `hull` is OG_NONE. */
+void og_add_delay(og_delays *delays, uint32_t hull, og_delay delay);
 void og_delays_free(og_delays *delays);
+
+/* Whether the hull, which may be OG_NONE, was made for a route between these processes. */
+static inline bool og_is_hull_of(const og_delays *delays, uint32_t hull, og_route route)
+{
+    return hull != OG_NONE && delays->hulls.items[hull].route.from == route.from &&
+           delays->hulls.items[hull].route.to == route.to;
+}

@@ -242,8 +242,8 @@ static void time_pair(const og_matching *matching, const instance *of, const mem
     const bool is_scan = (of->role & OG_FLOW_MASK) == OG_FROM_LOWER_RANKS;
     if (from->start && to->end && (from->side != to->side) == of->is_inter &&
         (!is_scan || from->position < to->position))
-        og_match_times(matching, (og_route){from->process, to->process, to->may_not_wait},
-                       &times[from->times], &times[to->times]);
+        og_note_delay(matching->model, (og_route){from->process, to->process, to->may_not_wait},
+                      og_delay_between(&times[from->times], &times[to->times]));
 }
 
 typedef const member *member_pointer;

@@ -108,11 +108,11 @@ static OG_INLINE og_operation_times og_times_of(const og_matching *matching,
     return times;
 }
 
-/* Notes that one operation could not end before another had started. */
-static OG_INLINE void og_match_times(const og_matching *matching, og_route route,
-                                     const og_operation_times *from, const og_operation_times *to)
+/* For an operation that could not end before another had started. */
+static OG_INLINE og_delay og_delay_between(const og_operation_times *from,
+                                           const og_operation_times *to)
 {
-    og_note_delay(matching->model, route, (og_delay){from->start, to->end, to->waited});
+    return (og_delay){from->start, to->end, to->waited};
 }
 
 /* Where one end of a call serves several operations, a send or a receive decides its kind of node.

@@ -20,6 +20,7 @@ typedef struct {
     uint32_t first, last; /* of its queue, which has only sends or only receives */
     uint32_t threads[2];  /* that last received, and sent */
     uint32_t traffic;     /* its pair's entry in the model, or OG_NONE */
+    uint32_t hull;        /* that its last message has gone to, or OG_NONE */
     uint32_t counts[2];   /* of its receives, and its sends, in the trace */
 } channel;
 
@@ -57,7 +58,8 @@ static OG_INLINE channel *channel_with(og_messages *self, uint64_t key)
 {
     const uint32_t number = og_id_map_number(&self->numbers, key);
     if (number >= self->channels.count)
-        OG_PUSH(self->channels, (channel){key, OG_NONE, OG_NONE, {OG_NONE, OG_NONE}, OG_NONE, {0}});
+        OG_PUSH(self->channels,
+                (channel){key, OG_NONE, OG_NONE, {OG_NONE, OG_NONE}, OG_NONE, OG_NONE, {0}});
     return &self->channels.items[number];
 }
 
@@ -182,18 +184,22 @@ static OG_INLINE void count_traffic(og_messages *self, og_model *model, channel 
 }
 
 /* Unequal lengths show a wrong match, which says nothing about the clocks. */
-static OG_INLINE void pair_times(const og_matching *matching, const message_end *send,
-                                 const og_operation_times *of_send, const message_end *receive,
-                                 const og_operation_times *of_receive)
+static OG_INLINE void pair_times(const og_matching *matching, channel *used,
+                                 const message_end *send, const og_operation_times *of_send,
+                                 const message_end *receive, const og_operation_times *of_receive)
 {
     if (!have_equal_lengths(send, receive) || !send->start || !receive->start)
         return;
-    if (receive->end)
-        og_match_times(matching, (og_route){send->process, receive->process, false}, of_send,
-                       of_receive);
+    if (receive->end) {
+        og_model *model = matching->model;
+        const og_route route = {send->process, receive->process, false};
+        if (!og_is_hull_of(&model->delays, used->hull, route))
+            used->hull = og_hull_of_route(model, route);
+        og_add_delay(&model->delays, used->hull, og_delay_between(of_send, of_receive));
+    }
     if (send->is_synchronous && send->end)
-        og_match_times(matching, (og_route){receive->process, send->process, false}, of_receive,
-                       of_send);
+        og_note_delay(matching->model, (og_route){receive->process, send->process, false},
+                      og_delay_between(of_receive, of_send));
 }
 
 static OG_INLINE void enqueue(og_messages *self, channel *queue, const message_end *added,
@@ -254,7 +260,7 @@ static OG_INLINE void pair_or_enqueue(og_messages *self, og_matching *matching, 
     const message_end *receive = added->is_send ? other : added;
     pair(matching, send, receive);
     if (times)
-        pair_times(matching, send, added->is_send ? times : other_times, receive,
+        pair_times(matching, queue, send, added->is_send ? times : other_times, receive,
                    added->is_send ? other_times : times);
     if (times && matching->model->divides_calls) {
         add_need(matching, added, other, other_times);

@@ -53,19 +53,19 @@ static void add_name(og_strings *names, const char *name)
         OG_PUSH(*names, og_copy(name));
 }
 
-static OG_INLINE void begin_call(mpi_state *self, og_collector *collector, const og_record *record)
+/* False if no task makes the call. */
+static OG_INLINE bool begin_call(mpi_state *self, og_collector *collector, const og_record *record)
 {
     self->task = og_task_named(collector, record->task);
     if (self->task == OG_NONE)
-        return;
+        return false;
     self->site = record->site;
     self->start = record->time;
     self->sets_up = record->detail == OG_WAIT_MPI_SET_UP;
     self->accesses.count = self->timed_accesses;
     self->totals.calls++;
     self->gaps = collector->traits.mpi_gaps;
-    og_add_action(collector, &collector->model->tasks.items[self->task], OG_ACTION_WAIT_BEGIN,
-                  record, 0);
+    return true;
 }
 
 static OG_INLINE void keep_times(og_matching *matching, size_t index, uint64_t start, uint64_t end)
@@ -78,21 +78,22 @@ static OG_INLINE void keep_times(og_matching *matching, size_t index, uint64_t s
     matching->point_times.items[index + 1] = end;
 }
 
-static OG_INLINE void end_call(mpi_state *self, og_collector *collector, uint64_t time,
-                               og_call_ending ending)
+/* Returns the action that ends the call's wait. */
+static OG_INLINE og_action end_call(mpi_state *self, og_collector *collector, uint64_t time,
+                                    og_call_ending ending)
 {
     og_model *model = collector->model;
-    if (self->task == OG_NONE)
-        return;
     if (self->sets_up && !collector->clock->init_time)
         collector->clock->init_time = time;
     uint32_t point = 0;
     if ((ending & OG_CALL_ENDING_MASK) == OG_CALL_HAS_STEPS) {
         og_mpi_log *log = log_of_thread(self, collector->thread);
         point = og_add_call(model);
-        OG_PUSH(log->calls, (og_mpi_call){point, self->site, self->start - self->in_calls,
-                                          (ending & OG_CALL_BEGINS_OUTSIDE) != 0,
-                                          (ending & OG_CALL_ENDS_OUTSIDE) != 0});
+        const bool begins_outside = ending & OG_CALL_BEGINS_OUTSIDE;
+        const bool ends_outside = ending & OG_CALL_ENDS_OUTSIDE;
+        OG_PUSH(log->calls, (og_mpi_call){self->start - self->in_calls, begins_outside ? 0 : point,
+                                          ends_outside ? 0 : point + 1, self->site, begins_outside,
+                                          ends_outside});
         if (model->fits_clocks)
             keep_times(&self->matching, point - OG_LAST(model->processes).first_point, self->start,
                        time);
@@ -112,8 +113,19 @@ static OG_INLINE void end_call(mpi_state *self, og_collector *collector, uint64_
                                     time,
                                     {(uint32_t)model->processes.count - 1, point, self->site}};
     }
-    og_add_action(collector, &model->tasks.items[self->task], OG_ACTION_WAIT_END,
-                  &(og_record){time, .site = OG_NONE}, point);
+    return (og_action){time, point, OG_NONE, collector->thread, OG_ACTION_WAIT_END, 0};
+}
+
+static void take_whole_call(mpi_state *self, og_collector *collector, const og_record *record)
+{
+    if (!begin_call(self, collector, record))
+        return;
+    const og_action end =
+        end_call(self, collector, record->time + record->other, OG_CALL_HAS_STEPS);
+    og_add_actions(collector, &collector->model->tasks.items[self->task],
+                   (og_action){record->time, 0, record->site, collector->thread,
+                               OG_ACTION_WAIT_BEGIN, record->detail},
+                   &end);
 }
 
 static og_pending_operations *pending_of(mpi_state *self)
@@ -127,12 +139,15 @@ static void take_record(void *state, og_collector *collector, const og_record *r
 {
     mpi_state *self = state;
     if (record->kind == OG_MPI_CALL) {
-        begin_call(self, collector, record);
-        end_call(self, collector, record->time + record->other, OG_CALL_HAS_STEPS);
+        take_whole_call(self, collector, record);
     } else if (record->kind == OG_MPI_BEGIN) {
-        begin_call(self, collector, record);
+        if (begin_call(self, collector, record))
+            og_add_action(collector, &collector->model->tasks.items[self->task],
+                          OG_ACTION_WAIT_BEGIN, record, 0);
     } else if (record->kind == OG_MPI_END) {
-        end_call(self, collector, record->time, record->detail);
+        if (self->task != OG_NONE)
+            og_add_actions(collector, &collector->model->tasks.items[self->task],
+                           end_call(self, collector, record->time, record->detail), NULL);
     } else if (record->kind == OG_MPI_STEPS) {
         og_bytes_append(&log_of_thread(self, collector->thread)->steps, record->payload,
                         record->other);

@@ -28,45 +28,51 @@ static OG_INLINE uint32_t *operation_of(lister *self, uint64_t request)
     return &self->open.items[number];
 }
 
-static void take_rest_of_envelope(og_operation *operation, const uint8_t **at)
+/* Returns where the step goes on. */
+static const uint8_t *take_rest_of_envelope(og_operation *operation, const uint8_t *at)
 {
-    operation->received = og_take_varint(at);
+    operation->received = og_take_varint(&at);
     if (operation->kind != OG_STEP_COLLECTIVE || !(operation->envelope.role & OG_HAS_SOURCES))
-        return;
-    operation->sources = *at;
-    for (uint64_t count = og_take_varint(at); count; count--)
-        og_take_sources(at);
-}
-
-static uint32_t start_of(og_mpi_call call)
-{
-    return call.begins_outside ? 0 : call.point;
-}
-
-static uint32_t end_of(og_mpi_call call)
-{
-    return call.ends_outside || !call.point ? 0 : call.point + 1;
+        return at;
+    operation->sources = at;
+    for (uint64_t count = og_take_varint(&at); count; count--)
+        og_take_sources(&at);
+    return at;
 }
 
 /* A partitioned message is sent when its last part is ready. Another thread may be waiting for its
  * end by then. */
-static void take_part(lister *self, const og_mpi_log *log, cursor *in, og_mpi_call call)
+static OG_INLINE void take_part(lister *self, const og_mpi_log *log, cursor *in,
+                                const og_mpi_call *call)
 {
-    og_operation part = {.start = start_of(call),
-                         .end = end_of(call),
-                         .site = call.site,
+    og_operation part = {.start = call->start,
+                         .end = call->end,
+                         .site = call->site,
                          .log = in->log,
                          .kind = OG_STEP_PART};
     part.length = og_take_envelope(&in->at, &part.envelope);
     part.envelope.communicator += log->first_communicator;
-    take_rest_of_envelope(&part, &in->at);
+    in->at = take_rest_of_envelope(&part, in->at);
     const uint32_t index = *operation_of(self, in->step.request);
     og_operation *whole = index == OG_NONE ? NULL : &self->operations->items[index & ~IS_CLOSED];
     if (whole && whole->kind == OG_STEP_SEND && part.start) {
-        whole->start = call.point;
-        whole->site = call.site;
+        whole->start = call->start;
+        whole->site = call->site;
     }
     OG_PUSH(*self->operations, part);
+}
+
+static OG_INLINE const og_mpi_call *call_of(const og_mpi_log *log, const cursor *in)
+{
+    static const og_mpi_call left_out = {
+        .site = OG_NONE, .begins_outside = true, .ends_outside = true};
+    static const og_mpi_call cut_off = {.site = OG_NONE, .ends_outside = true};
+    static const og_mpi_call unfinished = {.site = OG_NONE};
+    if (in->step.flags & OG_STEP_HAS_NO_CALL)
+        return &left_out;
+    if (in->call < log->calls.count)
+        return &log->calls.items[in->call];
+    return log->is_cut ? &cut_off : &unfinished;
 }
 
 static OG_INLINE void take_step(lister *self, const og_mpi_log *log, cursor *in)
@@ -75,11 +81,7 @@ static OG_INLINE void take_step(lister *self, const og_mpi_log *log, cursor *in)
     const og_step_kind kind = og_kind_of_step(step);
     const bool has_request = step->flags & OG_STEP_HAS_REQUEST;
     const bool opens = has_request && (kind == OG_STEP_REQUEST || kind == OG_STEP_SEND);
-    og_mpi_call call = {.site = OG_NONE, .ends_outside = log->is_cut};
-    if (step->flags & OG_STEP_HAS_NO_CALL)
-        call.begins_outside = call.ends_outside = true;
-    else if (in->call < log->calls.count)
-        call = log->calls.items[in->call];
+    const og_mpi_call *call = call_of(log, in);
     og_operations *operations = self->operations;
     uint32_t index = OG_NONE;
     if (kind == OG_STEP_PART) {
@@ -96,13 +98,13 @@ static OG_INLINE void take_step(lister *self, const og_mpi_log *log, cursor *in)
         return;
     if (index == OG_NONE) {
         index = (uint32_t)operations->count;
-        OG_PUSH(*operations, (og_operation){.work_before = call.work_before,
-                                            .start = start_of(call),
-                                            .site = call.site,
+        OG_PUSH(*operations, (og_operation){.work_before = call->work_before,
+                                            .start = call->start,
+                                            .site = call->site,
                                             .log = in->log,
                                             .kind = OG_STEP_REQUEST,
                                             .is_blocking = !has_request,
-                                            .starts_outside = call.begins_outside});
+                                            .starts_outside = call->begins_outside});
     }
     og_operation *operation = &operations->items[index];
     if (og_has_envelope(kind)) {
@@ -111,7 +113,7 @@ static OG_INLINE void take_step(lister *self, const og_mpi_log *log, cursor *in)
         operation->envelope.communicator += log->first_communicator;
         operation->is_synchronous = step->flags & OG_STEP_IS_SYNCHRONOUS;
         if (kind == OG_STEP_COLLECTIVE) {
-            take_rest_of_envelope(operation, &in->at);
+            in->at = take_rest_of_envelope(operation, in->at);
             self->has_collectives = true;
         }
         if (step->flags & OG_STEP_FOLLOWS_SKIPPED)
@@ -119,10 +121,10 @@ static OG_INLINE void take_step(lister *self, const og_mpi_log *log, cursor *in)
     } else if (kind == OG_STEP_CANCEL) {
         operation->kind = kind;
     }
-    if (!opens)
-        operation->ends_outside = call.ends_outside;
-    if (call.point && !opens)
-        operation->end = end_of(call);
+    if (!opens) {
+        operation->ends_outside = call->ends_outside;
+        operation->end = call->end;
+    }
 }
 
 /* Takes steps up to the first that is later than `limit`. Returns whether there is such a step. */

@@ -5,9 +5,10 @@
 
 /* A call that has steps. */
 typedef struct {
-    uint32_t point, site;
-    uint64_t work_before : 62; /* in ticks: its start, without the time in earlier calls */
-    uint64_t begins_outside : 1, ends_outside : 1; /* of a window */
+    uint64_t work_before; /* in ticks: its start, without the time in earlier calls */
+    uint32_t start, end;  /* points; 0 for one that lies outside */
+    uint32_t site;
+    bool begins_outside, ends_outside; /* of a window */
 } og_mpi_call;
 
 /* What is kept of one thread until its process has been read. */
@@ -32,10 +33,10 @@ typedef struct {
         end;       /* points; 0 if that call never returned, was never made, or lies in a pause */
     uint32_t site; /* of the call that starts the operation */
     uint32_t skipped; /* earlier operations of its channel that the trace leaves out; it may wrap */
-    uint32_t log : 24; /* of the thread that starts it */
-    uint32_t kind : 4; /* an og_step_kind; OG_STEP_REQUEST if it is never completed */
-    bool is_blocking : 1, is_synchronous : 1;
-    bool starts_outside : 1, ends_outside : 1; /* of a window */
+    uint32_t log;     /* of the thread that starts it */
+    uint8_t kind;     /* an og_step_kind; OG_STEP_REQUEST if it is never completed */
+    bool is_blocking, is_synchronous;
+    bool starts_outside, ends_outside; /* of a window */
 } og_operation;
 
 typedef OG_ARRAY(og_operation) og_operations;

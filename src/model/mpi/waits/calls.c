@@ -47,11 +47,3 @@ uint8_t *og_roles_of_sites(const og_names *names)
     og_id_map_free(&first_sites);
     return by_site;
 }
-
-og_call_reader og_calls_of(const og_model *model, uint32_t process)
-{
-    const og_model_process *own = &model->processes.items[process];
-    const uint32_t end =
-        own == &OG_LAST(model->processes) ? (uint32_t)model->tasks.count : own[1].first_task;
-    return (og_call_reader){model, {own->first_task, end}, og_read_actions(&model->history, 0)};
-}

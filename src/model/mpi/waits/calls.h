@@ -30,7 +30,13 @@ typedef struct {
     og_action_reader in;
 } og_call_reader;
 
-og_call_reader og_calls_of(const og_model *model, uint32_t process);
+static OG_INLINE og_call_reader og_calls_of(const og_model *model, uint32_t process)
+{
+    const og_model_process *own = &model->processes.items[process];
+    const uint32_t end =
+        own == &OG_LAST(model->processes) ? (uint32_t)model->tasks.count : own[1].first_task;
+    return (og_call_reader){model, {own->first_task, end}, og_read_actions(&model->history, 0)};
+}
 
 /* Gives the calls that have returned, task by task. False after the last. */
 static OG_INLINE bool og_next_call(og_call_reader *reader, og_timed_call *call)

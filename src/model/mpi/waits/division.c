@@ -22,6 +22,13 @@ typedef enum {
 
 typedef OG_ARRAY(og_timed_call) timed_calls;
 
+/* What a process knows of one that it needs. */
+typedef struct {
+    uint64_t heard;          /* when that one started the last call that this process needed */
+    uint64_t uncertainty_ns; /* between their clocks */
+    uint32_t owner;          /* the process that this holds for, plus one */
+} peer;
+
 /* Divides the calls of one process. Its memory is used again for the next. */
 typedef struct {
     const og_model *model;
@@ -36,8 +43,7 @@ typedef struct {
 
     /* The calls without needs of their own that still lack the call which completes them. */
     timed_calls tests, probes, epochs;
-    uint64_t *heard; /* by process: when it started the last call that this process needed */
-    og_indices heard_from;
+    peer *peers;      /* by process */
     uint64_t met_all; /* when the last collective had its last member */
 
     OG_ARRAY(og_call_part) parts;
@@ -78,32 +84,42 @@ static OG_INLINE uint64_t own_time(const divider *self, const og_clock *other, u
     return og_time_at(self->clock, og_axis_ns(other, time));
 }
 
+static void fill_with_none(og_indices *list, size_t count)
+{
+    list->items = og_grow(list->items, &list->capacity, count, sizeof *list->items);
+    list->count = count;
+    memset(list->items, 0xFF, count * sizeof *list->items);
+}
+
 /* From here on, the times of the needs are in the ticks of this process. */
 static void index_needs(divider *self)
 {
     og_range points = {OG_NONE, 0};
     OG_EACH (need, self->needs) {
         points = (og_range){OG_MIN(points.first, need->call), OG_MAX(points.end, need->call + 1)};
-        need->time = own_time(self, partner_clock(self, need), need->time);
+        const og_clock *other = partner_clock(self, need);
+        need->time = own_time(self, other, need->time);
+        peer *partner = &self->peers[need->partner.process];
+        if (partner->owner != self->process + 1)
+            *partner = (peer){0, og_uncertainty_between(self->model, self->clock, other),
+                              self->process + 1};
     }
     self->first_point = points.first;
-    self->heads.count = self->next.count = 0;
-    for (uint32_t point = points.first; point < points.end; point++)
-        OG_PUSH(self->heads, OG_NONE);
-    OG_EACH (need, self->needs) {
-        uint32_t *head = &self->heads.items[need->call - points.first];
-        OG_PUSH(self->next, *head);
-        *head = (uint32_t)(need - self->needs.items);
+    fill_with_none(&self->heads, og_saturating_sub(points.end, points.first));
+    fill_with_none(&self->next, self->needs.count);
+    for (uint32_t i = 0; i < self->needs.count; i++) {
+        uint32_t *head = &self->heads.items[self->needs.items[i].call - points.first];
+        self->next.items[i] = *head;
+        *head = i;
     }
 }
 
 /* Whether so many ticks are more than the two clocks may be out of step. */
 static OG_INLINE bool is_resolved(const divider *self, const og_call_need *need, uint64_t ticks)
 {
-    const og_clock *other = partner_clock(self, need);
-    return other->number == self->clock->number ||
-           og_clocks_resolve(self->model, self->clock, other,
-                             og_ticks_to_ns(ticks, self->clock->ticks_per_second));
+    const uint64_t uncertainty_ns = self->peers[need->partner.process].uncertainty_ns;
+    return !uncertainty_ns ||
+           og_ticks_to_ns(ticks, self->clock->ticks_per_second) >= uncertainty_ns;
 }
 
 static void add_plain_part(divider *self, const og_timed_call *call, uint64_t from,
@@ -122,7 +138,7 @@ static void add_plain_part(divider *self, const og_timed_call *call, uint64_t fr
 static OG_INLINE void add_wait(divider *self, const og_timed_call *call, uint64_t from, uint64_t to,
                                const og_call_need *need)
 {
-    const uint64_t heard = OG_MAX(self->heard[need->partner.process], self->met_all);
+    const uint64_t heard = OG_MAX(self->peers[need->partner.process].heard, self->met_all);
     OG_PUSH(self->parts,
             (og_call_part){
                 from, to - from, og_saturating_sub(from, OG_MAX(heard, self->clock->first_time)),
@@ -161,9 +177,11 @@ typedef struct {
 static OG_INLINE bool is_too_late(const divider *self, const og_call_need *need,
                                   const og_timed_call *call, uint64_t deadline)
 {
+    if (need->time <= deadline)
+        return false;
     const uint64_t slack =
         og_slack_of_call(self->clock, partner_clock(self, need), call->end - call->start);
-    const uint64_t late = og_saturating_sub(og_saturating_sub(need->time, deadline), slack);
+    const uint64_t late = og_saturating_sub(need->time - deadline, slack);
     return late && is_resolved(self, need, late);
 }
 
@@ -329,11 +347,9 @@ static OG_INLINE void mark_overtaken(const divider *self, size_t earlier_parts,
 
 static OG_INLINE void hear_from(divider *self, const og_call_need *need)
 {
-    uint64_t *heard = &self->heard[need->partner.process];
+    uint64_t *heard = &self->peers[need->partner.process].heard;
     if (!(need->flags & OG_HAS_EDGE) || need->time <= *heard)
         return;
-    if (!*heard)
-        OG_PUSH(self->heard_from, need->partner.process);
     *heard = need->time;
     if (kind_of(need) == OG_FOR_MEMBER)
         self->met_all = need->time;
@@ -404,9 +420,7 @@ static void divide_process(divider *self, og_needs *needs, uint32_t process)
         if (has_call)
             take_call(self, &call);
     }
-    OG_EACH (partner, self->heard_from)
-        self->heard[*partner] = 0;
-    self->heard_from.count = self->met_all = 0;
+    self->met_all = 0;
 }
 
 /* Each thread takes a run of processes, so that the threads' parts follow each other. */
@@ -432,8 +446,7 @@ void og_divide_calls(og_model *model, og_needs *needs)
     batch work = {needs, og_alloc(threads, sizeof(divider)), own.first, own.first, threads};
     divider *const end = work.dividers + threads;
     for (divider *each = work.dividers; each < end; each++)
-        *each =
-            (divider){model, roles, .heard = og_alloc(model->processes.count, sizeof(uint64_t))};
+        *each = (divider){model, roles, .peers = og_alloc(model->processes.count, sizeof(peer))};
     for (; work.first < own.end; work.first = work.end) {
         work.end = (uint32_t)OG_MIN(work.first + batch_size, own.end);
         og_parallel_for(threads, threads, divide_share, &work);
@@ -446,8 +459,8 @@ void og_divide_calls(og_model *model, og_needs *needs)
         OG_EACH (stall, each->stalls)
             OG_PUSH(stalls, *stall);
         OG_FREE(each->needs.items, each->heads.items, each->next.items, each->tests.items,
-                each->probes.items, each->epochs.items, each->heard, each->heard_from.items,
-                each->parts.items, each->stalls.items);
+                each->probes.items, each->epochs.items, each->peers, each->parts.items,
+                each->stalls.items);
     }
     OG_FREE(work.dividers, roles);
     og_needs_free(needs);

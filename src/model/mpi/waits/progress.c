@@ -82,7 +82,7 @@ static void ask_partners(const og_model *model, og_stalls *stalls)
 static void set_part(og_model *model, const og_stall *stall)
 {
     const og_clock *clock = &model->processes.items[stall->process].clock;
-    const size_t index = og_find_call_parts(&model->call_parts, stall->call + 1, 0) - 1;
+    const size_t index = og_find_call_parts(&model->call_parts, stall->call + 1) - 1;
     /* In a damaged trace, a call may end with the point of something else. */
     if (index == SIZE_MAX || og_get(&model->call_parts.call, index) != stall->call)
         return;
