@@ -37,9 +37,11 @@ void og_weights_free(og_weights *weights)
     *weights = (og_weights){0};
 }
 
-static void scale(og_column *column, uint32_t index, double factor)
+static OG_INLINE void scale(og_column *column, uint32_t index, double factor)
 {
-    og_set(column, index, og_scaled(og_get(column, index), factor));
+    const uint64_t ns = og_get(column, index);
+    if (ns)
+        og_set(column, index, og_scaled(ns, factor));
 }
 
 void og_scale_node(og_weights *weights, uint32_t node, double factor)

@@ -68,6 +68,8 @@ static bool read_model(og_run *run, const og_source *sources, size_t count,
     model->analysers = request->analysers;
     model->fits_clocks = request->mode != OG_LOAD_TO_CHECK;
     model->divides_calls = model->fits_clocks && request->build.divides_thread_time;
+    /* Each call has an event, so this only spares work whose result would be dropped below. */
+    model->max_calls_to_divide = request->build.max_events_to_divide;
     model->times_messages = request->build.lists_traffic && og_is_narrowed(&request->build.focus);
     const og_record_sink sink = og_model_sink_new(model, request->extra_paradigm);
     const og_record_sink first = excerpt ? og_excerpt_sink_new(excerpt, &sink) : sink;

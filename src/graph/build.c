@@ -30,12 +30,13 @@ static void add_point(const og_builder *self, const og_pending *set)
     const og_node_kind kind = set->is_join_point ? OG_NODE_JOIN_POINT : OG_NODE_DEPENDENCE_SET;
     og_append_index(&dag->exit, OG_NONE);
     og_append(&dag->offset_ns, 0);
-    self->point_nodes[set->point] = og_forest_add(&dag->forest, &(og_node){.task = set->parent,
-                                                                           .site = OG_NONE,
-                                                                           .scope = set->scope,
-                                                                           .up = set->origin,
-                                                                           .kind = kind,
-                                                                           .begins_strand = true});
+    const uint32_t node = og_forest_add(&dag->forest, &(og_node){.task = set->parent,
+                                                                 .site = OG_NONE,
+                                                                 .scope = set->scope,
+                                                                 .up = set->origin,
+                                                                 .kind = kind,
+                                                                 .begins_strand = true});
+    og_place_point(self, set->point, node);
 }
 
 static void walk_pending(og_builder *self)
@@ -194,6 +195,21 @@ static void add_processes(og_dag *dag, const og_model *model)
 
 OG_COMPARATOR(compare_join_points, og_join_point, OG_ASCENDING(call), OG_ASCENDING(point))
 
+/* Most points of MPI calls have no link. Returns how many points have one. */
+static uint32_t list_linked_points(og_builder *self)
+{
+    const og_ranked_set points = self->linked_points = og_ranked_set_new(self->point_count);
+    OG_EACH_LINK (link, self) {
+        if (link->is_from_point)
+            og_add_member(&points, link->from);
+        if (link->is_to_point)
+            og_add_member(&points, link->to);
+    }
+    OG_EACH (join_point, self->model->join_points)
+        og_add_member(&points, join_point->point);
+    return og_rank_members(&points);
+}
+
 /* Works out what the walk needs to know in advance. */
 static void prepare_walk(og_builder *self)
 {
@@ -206,7 +222,7 @@ static void prepare_walk(og_builder *self)
     if (og_run_any(self->dag, model->links.count || self->links.count)) {
         self->first_nodes = og_alloc_none(model->tasks.count);
         self->last_nodes = og_alloc_none(model->tasks.count);
-        self->point_nodes = og_alloc_none(self->point_count);
+        self->point_nodes = og_alloc_none(list_linked_points(self));
     }
     self->has_join_point = og_bitset_new(self->point_count);
     OG_EACH (each, model->join_points) {
@@ -261,7 +277,7 @@ static void add_links(og_builder *self, og_diagnosis *diagnosis)
     og_judge_stops(self);
     og_spill_evict(&self->model->spill);
     OG_FREE(self->links.items, self->join_points.items, self->first_nodes, self->last_nodes,
-            self->point_nodes, self);
+            self->point_nodes, self->linked_points.words, self);
     og_return_memory();
 }
 

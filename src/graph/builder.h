@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/containers/bitset.h"
+#include "base/containers/ranked_set.h"
 #include "graph/build.h"
 #include "graph/walk/idle_log.h"
 
@@ -138,8 +139,9 @@ struct og_builder {
 
     /* The nodes that links lead to and from. NULL if there are no links. */
     uint32_t *first_nodes, *last_nodes; /* by task of the model */
-    uint32_t *point_nodes;
-    og_bitset *has_join_point; /* by point */
+    uint32_t *point_nodes;              /* by rank in `linked_points` */
+    og_ranked_set linked_points;        /* the ends of links, and the join points */
+    og_bitset *has_join_point;          /* by point */
     /* A call part, and the points of the calls without parts that lie just before it. The next
      * call is most often one of those, or the part's own. */
     size_t next_call_part;
@@ -181,17 +183,29 @@ static OG_INLINE const og_link *og_next_link(const og_builder *builder, size_t *
     return own < builder->links.count ? &builder->links.items[own] : NULL;
 }
 
+static OG_INLINE void og_place_point(const og_builder *builder, size_t point, uint32_t node)
+{
+    if (builder->point_nodes && og_has_member(&builder->linked_points, point))
+        builder->point_nodes[og_rank_in(&builder->linked_points, point)] = node;
+}
+
+/* For one of the linked points. OG_NONE if it has no node. */
+static OG_INLINE uint32_t og_node_of_point(const og_builder *builder, uint32_t point)
+{
+    return builder->point_nodes[og_rank_in(&builder->linked_points, point)];
+}
+
 static inline uint32_t og_source_of(const og_builder *builder, const og_link *link)
 {
     if (link->is_from_point)
-        return builder->point_nodes[link->from];
+        return og_node_of_point(builder, link->from);
     return builder->last_nodes[link->from];
 }
 
 static inline uint32_t og_target_of(const og_builder *builder, const og_link *link)
 {
     if (link->is_to_point)
-        return builder->point_nodes[link->to];
+        return og_node_of_point(builder, link->to);
     return builder->first_nodes[link->to];
 }
 

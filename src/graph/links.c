@@ -5,28 +5,27 @@
 #include "graph/edges.h"
 #include "graph/shard/ghosts.h"
 
-/* An implicit task has no single first or last node, so a link to it is dropped. */
-static bool has_both_ends(const og_builder *builder, const og_link *link)
-{
-    return og_source_of(builder, link) != OG_NONE && og_target_of(builder, link) != OG_NONE;
-}
-
 OG_COMPARATOR(compare_targets, og_link, OG_DESCENDING(is_to_point), OG_ASCENDING(to))
 
 OG_COMPARATOR(compare_links, og_link, compare_targets(a, b), OG_ASCENDING(kind))
 
-/* Leaves all links with the builder, ordered by source and target, and each only once. */
+/* Leaves all links with the builder, ordered by source and target, and each only once. An implicit
+ * task has no single first or last node, so a link to it is dropped. */
 static void sort_links(og_builder *builder)
 {
     const uint32_t nodes = og_node_count(&builder->dag->forest);
     const og_counting_sort by_source = og_counting_sort_new(nodes);
-    OG_EACH_LINK (link, builder)
-        if (has_both_ends(builder, link))
-            og_count_key(&by_source, og_source_of(builder, link));
+    OG_EACH_LINK (link, builder) {
+        const uint32_t source = og_source_of(builder, link);
+        if (source != OG_NONE)
+            og_count_key(&by_source, source);
+    }
     og_link *sorted = og_alloc(og_start_placing(&by_source), sizeof *sorted);
-    OG_EACH_LINK (link, builder)
-        if (has_both_ends(builder, link))
-            sorted[og_place_key(&by_source, og_source_of(builder, link))] = *link;
+    OG_EACH_LINK (link, builder) {
+        const uint32_t source = og_source_of(builder, link);
+        if (source != OG_NONE)
+            sorted[og_place_key(&by_source, source)] = *link;
+    }
     size_t kept = 0;
     for (uint32_t node = 0; node < nodes; node++) {
         og_link *own = sorted + by_source.first[node];
@@ -34,7 +33,8 @@ static void sort_links(og_builder *builder)
         if (count > 1)
             og_sort(own, count, sizeof *own, compare_links);
         for (size_t i = 0; i < count; i++)
-            if (i == 0 || compare_targets(&own[i - 1], &own[i]) != 0)
+            if ((i == 0 || compare_targets(&own[i - 1], &own[i]) != 0) &&
+                og_target_of(builder, &own[i]) != OG_NONE)
                 sorted[kept++] = own[i];
     }
     free(builder->links.items);
@@ -76,7 +76,7 @@ static void keep_links(const og_builder *builder)
     og_column_free(&links->kind);
     og_column_free(&links->variable);
     OG_EACH (link, builder->links) {
-        while (links->first.count <= og_source_of(builder, link))
+        for (const uint32_t source = og_source_of(builder, link); links->first.count <= source;)
             og_append(&links->first, links->target.count);
         og_append_index(&links->target, og_target_of(builder, link));
         og_add_sparse(&links->variable, links->kind.count, link->variable);
@@ -107,7 +107,7 @@ static void tie_loose_ends(const og_builder *builder)
 {
     const og_model *model = builder->model;
     OG_EACH (join_point, model->join_points)
-        tie_if_loose(builder->dag, builder->point_nodes[join_point->point]);
+        tie_if_loose(builder->dag, og_node_of_point(builder, join_point->point));
     for (uint32_t task = 0; task < model->tasks.count && model->has_call_links; task++)
         if (model->tasks.items[task].is_joined)
             tie_if_loose(builder->dag, builder->last_nodes[task]);

@@ -5,6 +5,7 @@
  * chain stops at a link whose source has not been reached. If all come to their end, there is no
  * cycle. */
 #include "base/containers/counting_sort.h"
+#include "base/containers/ranked_set.h"
 #include "base/threads.h"
 #include "model/model.h"
 
@@ -12,14 +13,8 @@ typedef struct {
     uint32_t from, to;
 } point_link;
 
-/* For 64 points: those that begin a chain, and the count of chains that begin earlier. */
 typedef struct {
-    uint64_t starts;
-    uint32_t chains_before;
-} chain_block;
-
-typedef struct {
-    chain_block *blocks;
+    og_ranked_set starts; /* the points that begin a chain */
     size_t chain_count;
     point_link *links;      /* by target */
     og_counting_sort order; /* of the links, by the chain of their target */
@@ -37,30 +32,19 @@ static bool is_plain_mpi(const og_model *model)
     return true;
 }
 
-static void begin_chain(const replay *self, uint32_t point)
-{
-    self->blocks[point / 64].starts |= (uint64_t)1 << point % 64;
-}
-
 static OG_INLINE uint32_t chain_of(const replay *self, uint32_t point)
 {
-    const chain_block *block = &self->blocks[point / 64];
-    const uint64_t earlier = block->starts << (63 - point % 64);
-    return block->chains_before + (earlier ? (uint32_t)__builtin_popcountll(earlier) : 0) - 1;
+    return og_rank_in(&self->starts, point);
 }
 
 static void find_chains(replay *self, const og_model *model)
 {
-    const size_t block_count = model->point_kinds.count / 64 + 1;
-    self->blocks = og_alloc(block_count, sizeof *self->blocks);
+    self->starts = og_ranked_set_new(model->point_kinds.count);
     OG_EACH (process, model->processes)
-        begin_chain(self, process->first_point);
+        og_add_member(&self->starts, process->first_point);
     OG_EACH (join_point, model->join_points)
-        begin_chain(self, join_point->point);
-    for (size_t i = 0; i < block_count; i++) {
-        self->blocks[i].chains_before = (uint32_t)self->chain_count;
-        self->chain_count += (size_t)__builtin_popcountll(self->blocks[i].starts);
-    }
+        og_add_member(&self->starts, join_point->point);
+    self->chain_count = og_rank_members(&self->starts);
 }
 
 static void sort_chain(void *data, size_t index)
@@ -162,6 +146,6 @@ bool og_may_have_cycle(const og_model *model)
     find_chains(&self, model);
     sort_links(&self, model);
     const bool has_cycle = is_deadlocked(&self);
-    OG_FREE(self.blocks, self.links, self.order.first);
+    OG_FREE(self.starts.words, self.links, self.order.first);
     return has_cycle;
 }

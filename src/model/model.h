@@ -169,6 +169,8 @@ typedef struct {
     og_delays delays;    /* until the axis is settled */
     bool divides_calls;  /* set before reading, and only with `fits_clocks` */
     bool times_messages; /* likewise */
+    /* If it is not 0, a run with more calls clears `divides_calls`. */
+    uint64_t max_calls_to_divide;
     /* With `divides_calls`: those that this shard has matched, by pair. With `times_messages`, each
      * has an entry of its own, and the time at which its send starts. */
     OG_ARRAY(og_messages_sent) traffic;

@@ -100,6 +100,14 @@ static OG_INLINE og_view_edge edge_of_whole(const og_view *whole, const og_edge 
     return result;
 }
 
+static bool skips_all_but_links(const og_view_edges *in)
+{
+    for (unsigned kind = 0; kind < OG_EDGE_KIND_COUNT; kind++)
+        if (!(in->skipped_kinds >> kind & 1) && !og_edge_kinds[kind].is_link)
+            return false;
+    return true;
+}
+
 /* Most edges of a large graph are left out. This finds them before their attributes are read. */
 static void read_from_dag(og_view_edges *in)
 {
@@ -107,6 +115,7 @@ static void read_from_dag(og_view_edges *in)
     const bool drops_loops = in->view_count && !in->views[0]->rule.may_have_cycles;
     const bool keeps_only_tree =
         in->view_count && in->views[in->view_count - 1]->rule.keeps_only_spawns;
+    const bool wants_only_links = skips_all_but_links(in);
     og_edges out = in->out;
     uint32_t from = node_in_view(in, out.onward.from);
     while (in->count < OG_EDGES_IN_BATCH) {
@@ -117,8 +126,10 @@ static void read_from_dag(og_view_edges *in)
                 !(drops_loops && node_in_view(in, edge.to) == from))
                 add_to_batch(in, edge_of_whole(whole, &edge, &out));
         } else if (in->next_slot < in->end_slot) {
-            from = node_in_view(in, (uint32_t)in->next_slot);
-            out = og_edges_from(whole->dag, (uint32_t)in->next_slot++);
+            const uint32_t node = (uint32_t)in->next_slot++;
+            from = node_in_view(in, node);
+            out = wants_only_links ? og_links_from(whole->dag, node)
+                                   : og_edges_from(whole->dag, node);
         } else {
             break;
         }

@@ -12,11 +12,11 @@ void og_add_ghosts(const og_builder *builder)
         og_append_index(&dag->exit, OG_NONE);
         og_append(&dag->offset_ns, 0);
         og_append_index(&dag->shard.peers, ghosts->nodes.items[i].peer);
-        builder->point_nodes[ghosts->first_point + i] =
-            og_forest_add(&dag->forest, &(og_node){.site = OG_NONE,
-                                                   .scope = OG_NONE,
-                                                   .kind = OG_NODE_JOIN_POINT,
-                                                   .begins_strand = true});
+        const uint32_t node = og_forest_add(&dag->forest, &(og_node){.site = OG_NONE,
+                                                                     .scope = OG_NONE,
+                                                                     .kind = OG_NODE_JOIN_POINT,
+                                                                     .begins_strand = true});
+        og_place_point(builder, ghosts->first_point + i, node);
     }
 }
 

@@ -14,12 +14,6 @@ static void push_join_points(og_walk *self, uint32_t call)
                              .scope = self->scope, .is_join_point = true});
 }
 
-static void note_node(const og_walk *self, uint32_t point)
-{
-    if (self->builder->point_nodes)
-        self->builder->point_nodes[point] = self->node;
-}
-
 static void pass_start(og_walk *self, const og_action *begin, uint32_t call)
 {
     const og_node_kind kind = self->builder->model->point_kinds.items[call];
@@ -30,7 +24,7 @@ static void pass_start(og_walk *self, const og_action *begin, uint32_t call)
     else
         continue_to(self, kind, begin->site);
     self->time = now;
-    note_node(self, call);
+    og_place_point(self->builder, call, self->node);
     if (og_bitset_has(self->builder->has_join_point, call))
         push_join_points(self, call);
 }
@@ -40,7 +34,7 @@ static void pass_end(og_walk *self, const og_action *begin, uint32_t point)
 {
     const og_node_kind kind = self->builder->model->point_kinds.items[point];
     continue_to(self, kind, begin->site);
-    note_node(self, point);
+    og_place_point(self->builder, point, self->node);
     if (kind == OG_NODE_RECEIVE && self->spent.work_at_probe) {
         self->builder->idle->after_probes += self->spent.total_work + 1 - self->spent.work_at_probe;
         self->spent.work_at_probe = 0;

@@ -201,7 +201,7 @@ static void pass_point(og_walk *self, const og_action *mark)
 {
     const og_node_kind kind = self->builder->model->point_kinds.items[mark->other];
     if (kind != OG_NO_NODE)
-        self->builder->point_nodes[mark->other] = continue_to(self, kind, mark->site);
+        og_place_point(self->builder, mark->other, continue_to(self, kind, mark->site));
 }
 
 void og_take_mark(og_walk *self, const og_action *mark)

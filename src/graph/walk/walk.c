@@ -82,7 +82,7 @@ static void end_wait(og_walk *self, uint32_t call)
     const uint32_t node = continue_with(self, &added);
     log_wait(self, node, begin->time);
     if (begin->other && self->builder->point_nodes) {
-        self->builder->point_nodes[begin->other] = node;
+        og_place_point(self->builder, begin->other, node);
         const uint64_t release = og_get_sparse(&self->builder->point_releases, begin->other);
         if (self->is_logged)
             hold_up(self, node, og_walk_time(self->builder, release));
@@ -281,11 +281,8 @@ static void walk_actions(og_walk *self)
 
 static void move_joins(og_builder *builder, uint32_t node)
 {
-    while (builder->moved_joins.count) {
-        const uint32_t point = builder->moved_joins.items[--builder->moved_joins.count];
-        if (builder->point_nodes)
-            builder->point_nodes[point] = node;
-    }
+    while (builder->moved_joins.count)
+        og_place_point(builder, builder->moved_joins.items[--builder->moved_joins.count], node);
 }
 
 static void walk_member(og_walk *self, const og_pending *pending)

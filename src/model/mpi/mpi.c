@@ -207,6 +207,8 @@ static void match(mpi_state *self, const og_operation *operation)
 static void end_process(void *state, og_collector *collector)
 {
     mpi_state *self = state;
+    const uint64_t max_calls = collector->model->max_calls_to_divide;
+    collector->model->divides_calls &= !max_calls || self->totals.calls <= max_calls;
     self->matching.model = collector->model;
     self->matching.process = (uint32_t)collector->model->processes.count - 1;
     self->matching.has_windows |= collector->traits.window.is_cut || collector->traits.is_excerpt;

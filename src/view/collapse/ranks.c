@@ -3,6 +3,7 @@
  * the step before. */
 #include "view/collapse/ranks.h"
 
+#include "base/threads.h"
 #include "view/code.h"
 #include "view/edges.h"
 #include "view/partition.h"
@@ -357,20 +358,46 @@ static void move_into_leaders_frames(og_view *view)
     }
 }
 
+typedef struct {
+    og_view *view;
+    const og_rank_classes *classes;
+} describer;
+
+static void count_messages(const describer *self, og_range slots)
+{
+    const og_view *base = self->view->base;
+    const og_rank_classes *classes = self->classes;
+    og_view_edges in = og_edges_between(base, slots.first, slots.end);
+    in.skipped_kinds = ~(1U << OG_EDGE_MESSAGE);
+    og_view_edge edge;
+    for (bool has_edge = og_next_view_edge(&in, &edge); has_edge;) {
+        const uint32_t sender = process_of(base, edge.from);
+        uint64_t count = 0;
+        for (; has_edge && process_of(base, edge.from) == sender;
+             has_edge = og_next_view_edge(&in, &edge))
+            count += edge.kind == OG_EDGE_MESSAGE ? edge.count : 0;
+        const uint32_t frame = sender == classes->outlier ? sender : classes->leaders[sender];
+        if (frame != OG_NONE)
+            __atomic_fetch_add(&self->view->own_frames.items[frame].messages, count,
+                               __ATOMIC_RELAXED);
+    }
+}
+
+static void group_or_count(void *data, size_t job)
+{
+    const describer *self = data;
+    if (job == 0)
+        group_unlike_steps(self->view);
+    else
+        count_messages(self, og_range_at(og_edge_slots(self->view->base), job - 1));
+}
+
 void og_describe_ranks(og_view *view, const og_rank_classes *classes)
 {
-    group_unlike_steps(view);
+    const size_t ranges = og_range_count(og_edge_slots(view->base));
+    og_parallel_for(1 + ranges, OG_MAX(ranges, 1U), group_or_count, &(describer){view, classes});
     move_into_leaders_frames(view);
     view->merges_ranks = true;
-    og_frame *frames = view->own_frames.items;
     if (classes->outlier != OG_NONE)
-        frames[classes->outlier].is_outlier = true;
-    og_view_edges in = og_all_edges(view->base);
-    in.skipped_kinds = ~(1U << OG_EDGE_MESSAGE);
-    for (og_view_edge edge; og_next_view_edge(&in, &edge);) {
-        const uint32_t sender = process_of(view->base, edge.from);
-        const uint32_t frame = sender == classes->outlier ? sender : classes->leaders[sender];
-        if (edge.kind == OG_EDGE_MESSAGE && frame != OG_NONE)
-            frames[frame].messages += edge.count;
-    }
+        view->own_frames.items[classes->outlier].is_outlier = true;
 }

@@ -65,9 +65,10 @@ static OG_INLINE uint64_t node_key(const hasher *self, uint32_t node)
         key |= 1;
     if (flags & OG_HAS_STOPPED)
         key |= 4;
-    key = og_hash(key, self->site_keys[og_get(&forest->site, node) + 1]);
-    key = og_hash(key, self->site_keys[og_get(&dag->tasks.site, task) + 1]);
-    return og_hash(key, self->phase_keys[og_get(&forest->scope, node) + 1]);
+    /* These three are hashes already, so odd factors keep them apart. */
+    return og_hash(key, self->site_keys[og_get(&forest->site, node) + 1] +
+                            3 * self->site_keys[og_get(&dag->tasks.site, task) + 1] +
+                            5 * self->phase_keys[og_get(&forest->scope, node) + 1]);
 }
 
 static void note_edges(hasher *self)
