@@ -58,12 +58,29 @@ void og_put_nodes_and_links(og_json *json, const og_view *view)
     og_json_close(json, ']');
 }
 
+/* A rank's message to itself may run beside the edge to its next node. Edges that could be parallel
+ * come together, as a view merges those that it stores. */
+static bool has_parallel_edges(const og_view *view)
+{
+    if (!view->has_links)
+        return false;
+    uint32_t *last_sources = og_alloc_none(og_view_size(view)); /* by target */
+    bool is_found = false;
+    og_view_edges in = og_all_edges(view);
+    for (og_view_edge edge; !is_found && og_next_view_edge(&in, &edge);) {
+        is_found = last_sources[edge.to] == edge.from;
+        last_sources[edge.to] = edge.from;
+    }
+    free(last_sources);
+    return is_found;
+}
+
 static og_draw_status write_json(og_writer *out, const og_document *document)
 {
     og_json json = {out, .lines_to_depth = 2};
     og_json_open(&json, NULL, '{');
     og_json_flag(&json, "directed", true);
-    og_json_flag(&json, "multigraph", false);
+    og_json_flag(&json, "multigraph", has_parallel_edges(document->picture.view));
     og_json_open(&json, "graph", '{');
     og_json_close(&json, '}');
     og_put_nodes_and_links(&json, document->picture.view);
