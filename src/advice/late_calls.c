@@ -192,7 +192,7 @@ static uint32_t node_to_change(const og_search *search, const og_call_waits *wai
     if (!is_mended_in_waiter(waits->kind))
         return og_node_of_call(search, waits->cause.process, waits->cause.site,
                                og_is_for_progress(waits->kind) ? OG_WORK_AFTER : OG_WORK_BEFORE);
-    return og_node_of_wait(search->dag, waits);
+    return og_node_of_wait(search->dag, waits->id);
 }
 
 /* The tally's item is an index into the ranks' calls, and its `other_ns` the time without an edge.

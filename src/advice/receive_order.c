@@ -25,10 +25,11 @@ static void describe(og_fix *fix, const og_search *search, uint32_t key, const o
 {
     (void)key;
     const og_call_waits *waits = &search->baseline->ranks->calls.items[sum->item];
+    const og_cited_wait *longest = &waits->longest_out_of_order;
     const og_names *names = &search->dag->names;
     og_finding *found = &fix->finding;
-    char *waiter = og_name_of_process(search->dag, waits->call.process);
-    char *late = og_name_of_process(search->dag, waits->cause.process);
+    char *waiter = og_name_of_process(search->dag, longest->process);
+    char *late = og_name_of_process(search->dag, longest->for_process);
     found->evidence =
         og_format("receives here wait %s for one message while another message, which they take "
                   "later, has already been sent; the longest wait is in %s, for %s",
@@ -38,7 +39,7 @@ static void describe(og_fix *fix, const og_search *search, uint32_t key, const o
                       ? "Take whichever message comes first, with MPI_Waitany or MPI_Waitsome,"
                       : "Take whichever message comes first, with MPI_ANY_SOURCE, MPI_ANY_TAG or "
                         "MPI_Waitany,";
-    found->node = og_node_of_wait(search->dag, waits);
+    found->node = og_node_of_wait(search->dag, longest->id);
     found->may_be_unsafe = true;
     fix->max_simulated_ns = gain_of_reordering(search, fix->is_chosen);
     if (!fix->max_simulated_ns)

@@ -40,9 +40,9 @@ uint32_t og_node_of_call(const og_search *search, uint32_t process, uint32_t sit
     return best.node;
 }
 
-uint32_t og_node_of_wait(const og_dag *dag, const og_call_waits *waits)
+uint32_t og_node_of_wait(const og_dag *dag, uint64_t id)
 {
-    const uint32_t index = og_local_id(dag, waits->id);
+    const uint32_t index = og_local_id(dag, id);
     return index == OG_NONE ? OG_NONE : og_mpi_wait_at(dag, index).node;
 }
 

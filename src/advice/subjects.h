@@ -13,8 +13,8 @@ typedef enum {
  * that has no node, such as MPI_Irecv, gives the node that it lies in. */
 uint32_t og_node_of_call(const og_search *search, uint32_t process, uint32_t site,
                          og_call_side side);
-/* The node in which the longest of the waits ends. */
-uint32_t og_node_of_wait(const og_dag *dag, const og_call_waits *waits);
+/* The node in which a wait in MPI ends, by the wait's run-wide id. */
+uint32_t og_node_of_wait(const og_dag *dag, uint64_t id);
 /* The start of the longest run of the parallel region at the site's construct. */
 uint32_t og_node_of_region(const og_search *search, uint32_t site);
 /* The longest run of the loop, or the barrier after the longest interval, at the site's

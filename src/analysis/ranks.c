@@ -38,6 +38,9 @@ static void add_row(call_table *table, const og_call_waits *added)
     sum->wait_ns = before.wait_ns + added->wait_ns;
     sum->edgeless_ns = before.edgeless_ns + added->edgeless_ns;
     sum->out_of_order_ns = before.out_of_order_ns + added->out_of_order_ns;
+    sum->longest_out_of_order = added->longest_out_of_order.ns > before.longest_out_of_order.ns
+                                    ? added->longest_out_of_order
+                                    : before.longest_out_of_order;
     sum->first_ns = OG_MIN(before.first_ns, added->first_ns);
     sum->rows = before.rows + added->rows;
 }
@@ -72,6 +75,9 @@ static OG_INLINE void add_wait(call_table *table, const og_dag *dag, uint32_t in
         sum->edgeless_ns += wait->ns;
     }
     sum->out_of_order_ns += wait->is_out_of_order ? wait->ns : 0;
+    if (wait->is_out_of_order && wait->ns > sum->longest_out_of_order.ns)
+        sum->longest_out_of_order = (og_cited_wait){wait->ns, og_run_wide_id(dag, index),
+                                                    wait->process, wait->cause.process};
     if (wait->ns <= sum->longest_ns)
         return;
     sum->longest_ns = wait->ns;

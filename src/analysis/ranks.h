@@ -11,6 +11,13 @@ typedef struct {
     uint64_t waits_for_ns;
 } og_rank_waits;
 
+/* One wait, as a finding cites it. */
+typedef struct {
+    uint64_t ns;
+    uint64_t id; /* run-wide */
+    uint32_t process, for_process;
+} og_cited_wait;
+
 /* The waits of one kind, of one call for one other call, summed over all ranks. */
 typedef struct {
     uint64_t count, wait_ns;
@@ -18,6 +25,7 @@ typedef struct {
     uint64_t first_ns; /* when the first wait without an edge began, on the axis */
     uint32_t rows;     /* in `pooled_calls`: how many of `calls` it stands for */
     og_call_part_kind kind;
+    og_cited_wait longest_out_of_order;
     /* The rest is of the longest wait. */
     uint64_t longest_ns;
     uint64_t id; /* run-wide */

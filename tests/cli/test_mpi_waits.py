@@ -1,4 +1,7 @@
 """How the time of an MPI call is divided, and the findings that rest on that."""
+import json
+
+import networkx
 import pytest
 
 import ranks
@@ -252,6 +255,15 @@ def test_a_reply_moves_with_its_receive():
     assert findings(divided())[0] == ("receive-order", "MPI_Recv", 310)
 
 
+def test_the_order_of_receives_is_blamed_on_a_wait_that_was_out_of_order():
+    """Without lines all receives are one row, whose longest wait is the quick rank's."""
+    with timed_ranks(3) as (master, slow, quick):
+        slow.send(300, 300, 0).receive(300, 310, 0)
+        quick.send(0, 0, 0).receive(0, 320, 0).work_until(620)
+        master.receive(0, 300, 1).send(310, 310, 1).receive(310, 310, 2).send(320, 320, 2)
+    assert "the longest wait is in rank 0, for rank 1" in divided()["findings"][0]["message"]
+
+
 def test_the_work_after_a_round_of_receives_does_not_move():
     with timed_ranks(3) as (middle, slow, quick):
         for step in range(0, 1000, 200):
@@ -260,6 +272,16 @@ def test_the_work_after_a_round_of_receives_does_not_move():
             middle.receive(step + 100, step + 200, 1).receive(step + 200, step + 200, 2)
         middle.work_until(1100)
     assert "receive-order" not in [kind for kind, *_ in findings(divided())]
+
+
+@pytest.mark.parametrize("peer, is_multigraph", [(0, True), (1, False)])
+def test_a_message_beside_the_edge_to_the_next_node_makes_a_multigraph(peer, is_multigraph):
+    with timed_ranks(2) as both:
+        both[0].send(10, 10, peer)
+        both[peer].receive(20, 30, 0).work_until(40)
+    written = json.loads(run("trace", "-T", "json").stdout)
+    assert written["multigraph"] == is_multigraph
+    assert networkx.node_link_graph(written).number_of_edges() == len(written["links"])
 
 
 def test_fences_and_the_freeing_of_a_window_wait_for_the_last():
