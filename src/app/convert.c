@@ -116,12 +116,15 @@ static og_picture picture_for(og_view *selected, const og_conversion *conversion
 
 static og_converted write_view(og_writer *out, og_view *selected, const og_conversion *conversion)
 {
+    char *failure = NULL;
     const og_document document = {conversion->format, conversion->style,
-                                  .picture = picture_for(selected, conversion)};
+                                  .picture = picture_for(selected, conversion),
+                                  .failure = &failure};
     og_view *view = document.picture.view;
     og_current_progress->stage = OG_WRITING;
-    og_converted result = {NULL, conversion->format->write(out, &document), og_view_size(view),
-                           document.picture.asked_nodes, .dropped_edges = view->dropped_edges};
+    const og_draw_status drawing = conversion->format->write(out, &document);
+    og_converted result = {failure, drawing, og_view_size(view), document.picture.asked_nodes,
+                           .dropped_edges = view->dropped_edges};
     if (document.picture.is_reduced)
         OG_PUSH(result.messages, og_describe_reduction("the picture", &document.picture, true));
     if (conversion->view.kind == OG_VIEW_DEPENDENCES && !og_shows_only_dependences(view))
@@ -152,22 +155,15 @@ static og_converted write_marked(og_writer *out, const og_run *run, const char *
 }
 
 static og_converted write_tables(og_writer *out, const og_run *run, const char *name,
-                                 og_view *selected, const og_conversion *conversion)
+                                 og_view *selected, og_conversion conversion)
 {
     og_analysis_options options = og_default_analysis_options();
     options.paths = selected->paths;
     og_analysis *analysis = NULL;
     og_converted result = {.mistake = og_analyse(&analysis, run, name, &options)};
-    if (result.mistake)
-        return result;
-    const og_document document = {conversion->format, conversion->style,
-                                  .picture.view = og_make_view(selected, &conversion->view),
-                                  .analysis = analysis, .failure = &result.mistake};
-    og_store_edges(document.picture.view);
-    og_current_progress->stage = OG_WRITING;
-    result.drawing = conversion->format->write(out, &document);
-    result.dropped_edges = document.picture.view->dropped_edges;
-    og_view_free(document.picture.view);
+    conversion.style.analysis = analysis;
+    if (analysis)
+        result = write_view(out, selected, &conversion);
     og_analysis_free(analysis);
     return result;
 }
@@ -205,7 +201,7 @@ og_converted og_convert(og_writer *out, og_run *run, const char *name,
     if (selected && conversion->format->content == OG_SHOWS_REPORT)
         result = og_write_report(out, run, name, selected, conversion);
     else if (selected && conversion->format->content == OG_SHOWS_TABLES)
-        result = write_tables(out, run, name, selected, conversion);
+        result = write_tables(out, run, name, selected, *conversion);
     else if (selected && og_is_shard(&run->dag))
         result = write_gathered(out, selected, conversion);
     else if (selected && marks_findings(conversion))

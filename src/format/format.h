@@ -31,7 +31,8 @@ typedef struct {
     bool hides_fold_names; /* in the labels of a picture */
     bool is_for_yed;       /* Graphviz only places the nodes */
     bool has_caption;      /* beside a picture, with the legend in it */
-    /* Its findings are marked on their nodes. NULL if there is none, as for a large run. */
+    /* A picture marks its findings on their nodes, and tables hold its figures. NULL if there is
+     * none, as for a picture of a large run. */
     const og_analysis *analysis;
     unsigned layout_seconds;
     og_time_shown time_shown; /* of folded stacks */
@@ -57,7 +58,6 @@ typedef struct {
     const og_choice *choice; /* the part of the timeline to write */
     const og_profile *profile;
     const og_names *names; /* of the profile's functions */
-    const struct og_analysis *analysis;
     char **failure; /* with tables: gets why they could not be written, for the caller to free */
 } og_document;
 

@@ -248,9 +248,9 @@ static char *fill(const char *path, const og_document *document)
                                  SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX,
                                  "unix-none"));
     execute(&self, beginning);
-    add_figures(&self, document->analysis);
-    add_messages(&self, document->analysis->stats->dag);
-    add_tasks(&self, document->analysis->stats);
+    add_figures(&self, document->style.analysis);
+    add_messages(&self, document->style.analysis->stats->dag);
+    add_tasks(&self, document->style.analysis->stats);
     add_nodes(&self, document->picture.view);
     add_edges(&self, document->picture.view);
     sqlite3_finalize(self.insert);
