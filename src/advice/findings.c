@@ -2,9 +2,8 @@
  * become findings. So no loss is reported twice, and no gain depends on a change that the user has
  * not made. */
 #include "advice/binding.h"
-#include "advice/search.h"
+#include "advice/notes.h"
 #include "analysis/mpi_barriers.h"
-#include "analysis/recorder_cost.h"
 #include "analysis/simulation/predict.h"
 #include "analysis/what_if.h"
 #include "graph/build.h"
@@ -249,24 +248,6 @@ static void find_idle_time(evaluator *self)
     free(work);
 }
 
-static uint64_t longest_process(const og_dag *dag)
-{
-    uint64_t longest = 0;
-    OG_EACH (process, dag->processes)
-        longest = OG_MAX(longest, process->elapsed_ns);
-    return longest;
-}
-
-static uint64_t time_without_set_up(const og_dag *dag)
-{
-    if (dag->shares_cores && dag->has_child_processes)
-        return dag->usage.elapsed_ns;
-    uint64_t longest = 0;
-    OG_EACH (process, dag->processes)
-        longest = OG_MAX(longest, og_saturating_sub(process->elapsed_ns, process->set_up_ns));
-    return longest;
-}
-
 /* A greedy schedule may take longer than the real run did. Removing that difference is no gain. */
 static void set_base(evaluator *self)
 {
@@ -274,7 +255,7 @@ static void set_base(evaluator *self)
     const og_baseline *baseline = search->baseline;
     uint64_t taken = self->found.whole_ns = baseline->simulated_ns;
     if (og_is_as_traced(baseline)) {
-        taken = time_without_set_up(search->dag);
+        taken = og_time_without_set_up(search->dag);
         taken -=
             OG_MIN(og_late_start_ns(search->dag), og_saturating_sub(taken, baseline->simulated_ns));
         self->found.whole_ns = search->dag->usage.elapsed_ns;
@@ -376,121 +357,21 @@ static void collect_fixes(evaluator *self)
         OG_PUSH(self->evaluations, (evaluation){.fix = fix});
 }
 
-static const char *where_overhead_went(const og_usage *usage, const og_ranks *ranks)
-{
-    const struct {
-        uint64_t ns;
-        const char *words;
-    } places[] = {
-        {usage->rest.runtime_ns, "in the runtime or the tracer, or on what the trace cannot show"},
-        {ranks->time.transfer_ns, "in MPI, for example on transfers"},
-        {ranks->time.file_ns, "on MPI's file operations"},
-        {ranks->time.unknown_ns, "in MPI calls where the trace cannot tell waiting from transfer"},
-        {ranks->blocking_ns * usage->threads,
-         "in MPI, on waits that the program does not force, such as sends that block"},
-        {usage->for_devices_ns, "on waiting for devices"},
-        {usage->for_conditions_ns, "on waiting at conditions or semaphores"},
-        {usage->rest.elsewhere_ns, "on other parts of the run"},
-    };
-    size_t most = 0;
-    for (size_t i = 1; i < OG_COUNT(places); i++)
-        if (places[i].ns > places[most].ns)
-            most = i;
-    return places[most].words;
-}
-
-/* A main thread or a shell that only waits for others is not held up by them. So only as many
- * threads count as ever work together, and as have a core. */
-static uint64_t idle_of_working_threads(const evaluator *self)
-{
-    const og_search *search = &self->search;
-    const og_dag *dag = search->dag;
-    if (!(dag->has_pthreads || dag->has_child_processes) || !dag->shares_cores ||
-        idle_left(self) < search->min_gain_ns)
-        return idle_left(self);
-    uint64_t peak = 1;
-    og_predict_time(&search->weights, search->baseline->cores, &peak);
-    if (search->baseline->cores == OG_TRACED_THREADS)
-        peak = OG_MIN(peak, og_cores_of_run(dag));
-    return OG_MIN(idle_left(self),
-                  og_saturating_sub(self->present_ns, search->stats->work_ns / OG_MAX(peak, 1U)));
-}
-
 /* An earlier kind may have the same loss, and yet be much harder to cure than a barrier. */
-static void note_outranked_barrier(evaluator *self)
+static og_leftovers leftovers_of(const evaluator *self)
 {
-    const og_search *search = &self->search;
-    const evaluation *best = NULL;
+    og_leftovers left = {self->present_ns, idle_left(self), self->overhead_ns, self->recorder,
+                         .has_skipped = self->has_skipped};
     OG_EACH (each, self->evaluations) {
         const og_finding *found = &each->fix->finding;
-        if (found->kind == OG_COSTLY_WAIT && found->name &&
-            og_is_mpi_barrier(&search->dag->names, found->site) &&
-            each->simulated_ns >= (best ? best->simulated_ns + 1 : search->min_gain_ns))
-            best = each;
+        if (found->kind != OG_COSTLY_WAIT || !found->name ||
+            !og_is_mpi_barrier(&self->search.dag->names, found->site) ||
+            each->simulated_ns < OG_MAX(left.barrier_gain_ns + 1, self->search.min_gain_ns))
+            continue;
+        left.barrier = found;
+        left.barrier_gain_ns = each->simulated_ns;
     }
-    if (!best)
-        return;
-    char *place = og_short_name(search, best->fix->finding.site);
-    OG_PUSH(self->found.notes, og_format("As an alternative, removing the barrier at %s would gain "
-                                         "%s, if the program is correct without it.",
-                                         place, og_duration(best->simulated_ns).text));
-    free(place);
-}
-
-static void add_notes(evaluator *self)
-{
-    const og_dag *dag = self->search.dag;
-    og_strings *notes = &self->found.notes;
-    if (dag->lacks_waits)
-        return;
-    if (self->search.baseline->diagnosis->facts.has_bare_polls)
-        OG_PUSH(*notes, og_copy("The ranks poll in loops. This trace cannot tell a sleep or a spin "
-                                "between two polls from work, so all that time counts as work."));
-    if (dag->lacks_links) {
-        OG_PUSH(*notes,
-                og_copy("Too many edges are missing from the graph to give advice on the span."));
-        return;
-    }
-    note_outranked_barrier(self);
-    const og_usage *usage = &dag->usage;
-    const uint64_t for_devices = usage->for_devices_ns / dag->processes.count;
-    if (dag->device_tasks && for_devices >= self->search.min_gain_ns)
-        OG_PUSH(*notes, og_format("Threads wait %s for devices. Only faster kernels, fewer copies "
-                                  "or overlapping them with other work would shorten that; "
-                                  "--what-if KERNEL=2 tells what a faster kernel would gain.",
-                                  og_duration(usage->for_devices_ns).text));
-    const uint64_t idle = og_saturating_sub(idle_of_working_threads(self), for_devices);
-    if (idle >= 3 * self->search.min_gain_ns)
-        OG_PUSH(*notes,
-                og_format("Threads wait for each other for %s of the run%s, but otter-graph "
-                          "found no single change that removes much of that time.",
-                          og_duration(idle).text,
-                          self->found.list.count ? " even after these changes" : ""));
-    const bool is_recorder_named = og_is_notable_cost(&self->recorder, dag);
-    const uint64_t unexplained_ns =
-        og_saturating_sub(self->overhead_ns, is_recorder_named * self->recorder.busiest_ns);
-    if (unexplained_ns >= 2 * self->search.min_gain_ns)
-        OG_PUSH(*notes, og_format("The run lost %s that otter-graph cannot trace to a line of the "
-                                  "program. The time was spent %s.",
-                                  og_duration(unexplained_ns).text,
-                                  where_overhead_went(usage, self->search.baseline->ranks)));
-    const uint64_t set_up = og_saturating_sub(longest_process(dag), time_without_set_up(dag));
-    if (set_up > usage->elapsed_ns / 5)
-        OG_PUSH(*notes, og_format("MPI_Init and MPI_Finalize take %s of the run.",
-                                  og_duration(set_up).text));
-    const uint64_t late_ns = og_late_start_ns(dag);
-    if (late_ns >= 2 * self->search.min_gain_ns)
-        OG_PUSH(*notes, og_format("The ranks start up to %s apart. Waiting for the last rank to "
-                                  "start is included in the waits, but not in any finding's gain.",
-                                  og_duration(late_ns).text));
-    const bool is_said =
-        self->found.list.count && self->found.list.items[0].kind == OG_OVERSUBSCRIBED;
-    char *binding = og_note_binding_of(dag, is_said);
-    if (binding)
-        OG_PUSH(*notes, binding);
-    if (self->has_skipped)
-        OG_PUSH(*notes, og_copy("Some changes were not tried, as the trace is too large. --what-if "
-                                "tries any one of them."));
+    return left;
 }
 
 OG_COMPARATOR(compare_findings, og_finding, OG_DESCENDING(gain_ns), OG_ASCENDING(kind),
@@ -531,7 +412,8 @@ static og_findings search_findings(const og_baseline *baseline, bool shows_small
         evaluate_fixes(&self, true);
     if (baseline->diagnosis->facts.cores)
         report_lack_of_cores(&self, og_count_cores(&self.search), 0);
-    add_notes(&self);
+    const og_leftovers left = leftovers_of(&self);
+    og_add_notes(&self.found, &self.search, &left);
     OG_SORT(self.found.list, compare_findings);
     OG_EACH (finding, self.found.list)
         add_heaviest(finding, baseline);

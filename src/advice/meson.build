@@ -10,6 +10,7 @@ library_sources += files(
   'late_calls.c',
   'loops.c',
   'needless_calls.c',
+  'notes.c',
   'overheads.c',
   'peers.c',
   'pthread_load.c',

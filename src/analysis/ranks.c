@@ -190,6 +190,16 @@ static og_mpi_time add_up_time(const og_dag *dag)
     return all;
 }
 
+uint64_t og_time_without_set_up(const og_dag *dag)
+{
+    if (dag->shares_cores && dag->has_child_processes)
+        return dag->usage.elapsed_ns;
+    uint64_t longest = 0;
+    OG_EACH (process, dag->processes)
+        longest = OG_MAX(longest, og_saturating_sub(process->elapsed_ns, process->set_up_ns));
+    return longest;
+}
+
 uint64_t og_late_start_ns(const og_dag *dag)
 {
     const size_t count = dag->is_narrowed ? 0 : dag->processes.count;

@@ -61,6 +61,8 @@ typedef struct {
 /* `simulated_ns` is the time on the traced threads, or 0. The waits are always those of the trace.
  */
 og_ranks og_measure_ranks(const og_stats *stats, uint64_t simulated_ns);
+/* How long the longest process takes without MPI_Init and MPI_Finalize. */
+uint64_t og_time_without_set_up(const og_dag *dag);
 /* The most by which one rank starts after another that it exchanges with, counted from the end of
  * MPI_Init where the trace has that. Others may wait so long for it, which no line of theirs
  * causes. */
