@@ -23,6 +23,20 @@ static void add_critical_costs(og_cost *own, const og_stats *stats)
     }
 }
 
+/* A sample stands for a whole period, however short its node is. And the path favours nodes that a
+ * sample or a switch of threads has lengthened, so its samples may add up to more than it lasts. */
+static void fit_critical_costs(og_profile *self, const og_stats *stats)
+{
+    if (self->whole.critical_ns <= stats->span_ns)
+        return;
+    const double factor = (double)stats->span_ns / (double)self->whole.critical_ns;
+    self->whole.critical_ns = 0;
+    for (og_cost *cost = self->own; cost < self->own + self->tree.frames.count; cost++) {
+        cost->critical_ns = og_scaled(cost->critical_ns, factor);
+        self->whole.critical_ns += cost->critical_ns;
+    }
+}
+
 /* A frame as it travels between shards. */
 typedef struct {
     og_stack_frame frame;
@@ -121,6 +135,7 @@ og_profile og_profile_of(const og_stats *stats)
     if (!stats->dag->has_samples)
         return self;
     add_frames(&self, stats);
+    fit_critical_costs(&self, stats);
     const og_function_rows all = og_list_all_functions(&self, &stats->dag->names);
     OG_EACH (row, all)
         if (og_tells_enough(&self, &row->total))

@@ -45,6 +45,19 @@ def test_functions_are_ranked_by_their_time_on_the_critical_path():
         "self_ns": 300 * MS, "total_ns": 300 * MS, "critical_ns": 300 * MS, "serial_ns": 100 * MS}
 
 
+def test_no_function_has_more_time_on_the_critical_path_than_the_path_lasts():
+    """Each sample stands for 4 ms, and falls in a node of 1 ms."""
+    with process(0, 240) as main:
+        for step, time in enumerate(range(0, 240, 4)):
+            main.wait(time, time + 1.5)
+            main.compute(time, time + 4, MAIN, "rare@p.c:9" if step < 20 else "usual@p.c:5",
+                         period=4)
+            main.wait(time + 2.5, time + 4)
+    assert span() == 60
+    assert {name: times[2] for name, times in functions().items()} == {
+        "main": 60, "usual": 40, "rare": 20}
+
+
 def test_each_construct_knows_its_heaviest_functions():
     write_fork_and_join()
     assert {row["name"]: [(each["name"], each["share"]) for each in row["functions"]]

@@ -54,9 +54,7 @@ void og_put_functions_text(og_writer *out, const og_analysis *analysis)
         const og_function_row *row = rows[i];
         const uint64_t times[] = {row->total.ns, row->own.ns, row->total.serial_ns};
         og_put_name_cell(out, names, og_name_of_function(names, row->function), width);
-        og_put_number_cell(
-            out, og_percent(OG_MIN(row->total.critical_ns, stats->span_ns), stats->span_ns).text,
-            6);
+        og_put_number_cell(out, og_percent(row->total.critical_ns, stats->span_ns).text, 6);
         for (size_t j = 0; j < OG_COUNT(times); j++)
             og_put_number_cell(out, times[j] ? og_duration(times[j]).text : "-", 9);
         char *place = name_hottest_line(names, row);
