@@ -2,6 +2,7 @@
 
 #include "advice/binding.h"
 #include "analysis/simulation/predict.h"
+#include "model/mpi/waits/calls.h"
 
 static uint64_t longest_process(const og_dag *dag)
 {
@@ -62,6 +63,26 @@ static void note_outranked_barrier(const og_search *search, const og_leftovers *
     free(place);
 }
 
+/* The recorder takes a short gap between two polls for a part of the wait. */
+static void note_merged_polls(const og_search *search, og_strings *notes)
+{
+    const og_dag *dag = search->dag;
+    if (!dag->processes.items[0].is_recorded)
+        return;
+    uint8_t *roles = og_roles_of_sites(&dag->names);
+    uint64_t ns = 0;
+    OG_EACH (waits, search->baseline->ranks->calls) {
+        const og_call_role role = roles[waits->call.site + 1];
+        ns += role == OG_TESTS || role == OG_POLLS_PROBE ? waits->wait_ns : 0;
+    }
+    free(roles);
+    if (ns / dag->processes.count >= search->min_gain_ns)
+        OG_PUSH(*notes,
+                og_format("Of the waiting, %s are in loops of polls. If such a loop works for "
+                          "under 20 µs between two polls, that work counts as waiting too.",
+                          og_duration(ns).text));
+}
+
 void og_add_notes(og_findings *found, const og_search *search, const og_leftovers *left)
 {
     const og_dag *dag = search->dag;
@@ -71,6 +92,8 @@ void og_add_notes(og_findings *found, const og_search *search, const og_leftover
     if (search->baseline->diagnosis->facts.has_bare_polls)
         OG_PUSH(*notes, og_copy("The ranks poll in loops. This trace cannot tell a sleep or a spin "
                                 "between two polls from work, so all that time counts as work."));
+    else
+        note_merged_polls(search, notes);
     if (dag->lacks_links) {
         OG_PUSH(*notes,
                 og_copy("Too many edges are missing from the graph to give advice on the span."));

@@ -79,6 +79,19 @@ def test_a_rank_without_a_core_when_its_message_has_come_does():
     assert findings_of((100, sender), (500, receiver))["oversubscribed"] == 400
 
 
+@pytest.mark.parametrize("polls", [True, False])
+def test_a_long_loop_of_polls_gets_a_note_that_it_may_hide_work(polls):
+    sender, receiver = (journals.rank(number, 2) for number in range(2))
+    sender.add(300, "enter", "MPI_Send").add(300, "send", 0, 0, 1, 0, 8).add(300, "leave", 0)
+    if polls:
+        receiver.add(1, "enter", "MPI_Iprobe").add(300, "leave", 0)
+    receiver.add(300 if polls else 1, "enter", "MPI_Recv")
+    receiver.add(300, "receive", 0, 0, 0, 0, 8).add(300, "leave", 0)
+    findings_of((300, sender), (600, receiver))
+    text = " ".join(run("stats", "trace").stdout.split())
+    assert ("Of the waiting, 299 ms are in loops of polls" in text) == polls
+
+
 def test_the_polls_of_another_producer_get_a_note():
     with timed_ranks(2) as (sender, receiver):
         sender.send(20, 20, 1)
