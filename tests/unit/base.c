@@ -1,3 +1,4 @@
+#include "base/containers/ranked_set.h"
 #include "base/text.h"
 #include "journal/address_index.h"
 #include "model/model.h"
@@ -34,6 +35,42 @@ static void a_huge_id_costs_no_memory(void **state)
     og_id_map_intern(&map, 4000000000, 1);
     assert_in_range(map.direct_size + map.slot_count, 1, 1000);
     og_id_map_free(&map);
+}
+
+static void a_packed_column_gives_ranges_across_blocks_and_can_grow(void **state)
+{
+    (void)state;
+    /* The blocks are constant, counting, with OG_NONE, and short. */
+    const uint32_t count = 3 * OG_BLOCK_LENGTH + 5;
+    uint32_t *expected = og_alloc(count + 1, sizeof *expected);
+    for (uint32_t i = OG_BLOCK_LENGTH; i < count; i++)
+        expected[i] = i == 2 * OG_BLOCK_LENGTH + 7 ? OG_NONE : 3 * i;
+    expected[count] = 1U << 31;
+    og_column column = og_pack_indices(
+        memcpy(og_alloc(count, sizeof *expected), expected, count * sizeof *expected), count);
+    og_append_index(&column, expected[count]);
+    for (uint32_t i = 0; i < count; i++) {
+        assert_int_equal(og_get_range(&column, i).first, expected[i]);
+        assert_int_equal(og_get_range(&column, i).end, expected[i + 1]);
+    }
+    og_column_free(&column);
+    free(expected);
+}
+
+static void a_ranked_set_numbers_its_members_in_order(void **state)
+{
+    (void)state;
+    const size_t members[] = {1, 63, 64, 200, 255};
+    const og_ranked_set set = og_ranked_set_new(256);
+    for (size_t i = 0; i < OG_COUNT(members); i++)
+        og_add_member(&set, members[i]);
+    assert_int_equal(og_rank_members(&set), OG_COUNT(members));
+    for (size_t i = 0; i < OG_COUNT(members); i++)
+        assert_int_equal(og_rank_in(&set, members[i]), i);
+    assert_int_equal(og_rank_in(&set, 0), OG_NONE);
+    assert_int_equal(og_rank_in(&set, 199), 2);
+    assert_true(og_has_member(&set, 200) && !og_has_member(&set, 199));
+    free(set.words);
 }
 
 static void expect_text(const char *text, og_syntax syntax, const char *expected)
@@ -189,6 +226,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(id_map_keeps_dense_and_sparse_ids),
         cmocka_unit_test(a_huge_id_costs_no_memory),
+        cmocka_unit_test(a_packed_column_gives_ranges_across_blocks_and_can_grow),
+        cmocka_unit_test(a_ranked_set_numbers_its_members_in_order),
         cmocka_unit_test(each_syntax_escapes_what_it_would_read),
         cmocka_unit_test(only_printable_utf8_passes),
         cmocka_unit_test(shortening_keeps_both_ends_and_whole_characters),
