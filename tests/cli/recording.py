@@ -11,6 +11,9 @@ from tool import COMMAND, IS_SANITIZED, PROJECT, run
 
 PROGRAMS = PROJECT / "tests" / "programs"
 LIBRARY = os.path.join(os.path.dirname(COMMAND), "libotter-graph-record.so")
+# For programs whose tasks must run together. A thread of libomp that falls asleep just as the first
+# task is created may never be woken.
+WAKEFUL = {"KMP_BLOCKTIME": "200"}
 # Sanitizers watch the command alone, whose work is much the same for either runtime.
 with_both_compilers = pytest.mark.parametrize("compiler",
                                               ["gcc"] if IS_SANITIZED else ["clang", "gcc"])

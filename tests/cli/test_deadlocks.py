@@ -12,7 +12,7 @@ import pytest
 import journals
 import ranks
 from journals import EXITED, LEFT, LIMIT_REACHED, MS, NO_ENDING, crossed_locks
-from recording import PROGRAMS, build, stats_of, with_both_compilers
+from recording import PROGRAMS, WAKEFUL, build, stats_of, with_both_compilers
 from tool import COMMAND, IS_SANITIZED, run, wait_until
 
 RECEIVE, SEND, COLLECTIVE, IS_ONLY_POSTED, WILDCARD = 1, 2, 4, 16, 0xFFFFFFFF
@@ -215,7 +215,8 @@ def test_analysers_find_the_same_long_cycle(monkeypatch):
 def running(commands, stop):
     """Starts the jobs together, since each has to wait for half a second."""
     jobs = {name: subprocess.Popen(command, start_new_session=True, stdin=subprocess.DEVNULL,
-                                   stderr=subprocess.DEVNULL, env={**os.environ, **ranks.SETTINGS})
+                                   stderr=subprocess.DEVNULL,
+                                   env={**os.environ, **ranks.SETTINGS, **WAKEFUL})
             for name, command in commands.items()}
     try:
         yield jobs

@@ -3,13 +3,14 @@ import contextlib
 import os
 import random
 import resource
+import select
 import shutil
 import signal
 import subprocess
 
 import pytest
 
-from recording import (LIBRARY, PROGRAMS, build, marked, printed, stats_of, warnings_of,
+from recording import (LIBRARY, PROGRAMS, WAKEFUL, build, marked, printed, stats_of, warnings_of,
                        with_both_compilers)
 from tool import (AS_USER, COMMAND, HERE, PROJECT, graph_of, nodes, run, wait_until)
 
@@ -52,9 +53,10 @@ def test_every_ending_leaves_a_trace(compiler):
 def deadlock(compiler):
     """Kills the whole job at its end."""
     job = subprocess.Popen([COMMAND, "record", build(PROGRAMS / "deadlock.c", compiler)],
-                           stdout=subprocess.PIPE, start_new_session=True)
+                           stdout=subprocess.PIPE, start_new_session=True,
+                           env={**os.environ, **WAKEFUL})
     try:
-        assert job.stdout.readline() == b"stuck\n"
+        assert select.select([job.stdout], [], [], 60)[0] and job.stdout.readline() == b"stuck\n"
         wait_until(lambda: sorted(thread["state"] for thread in stats_of()["unfinished"]) == [
             "barrier", "lock", "lock", "taskwait"])
         yield
