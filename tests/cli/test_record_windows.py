@@ -174,6 +174,26 @@ def test_a_task_that_runs_in_no_window_is_left_out():
     assert not warnings_of() and stats_of()["tasks"] == 1
 
 
+@with_both_compilers
+def test_a_worker_keeps_its_work_if_its_master_gets_a_core_only_after_the_window(compiler):
+    """They share one core, and the master gives way."""
+    record("--", build("#define _GNU_SOURCE\n#include <sched.h>" + PRELUDE + """int main(void) {
+        cpu_set_t one = {0};
+        CPU_SET(sched_getcpu(), &one);
+        #pragma omp parallel num_threads(2)
+        sched_setaffinity(0, sizeof one, &one);
+        usleep(10000);
+        sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
+        #pragma omp parallel num_threads(2)
+        if (omp_get_thread_num()) {
+            #pragma omp task if(0)
+            stop();
+        }
+    }""", compiler))
+    stats = stats_of()
+    assert not warnings_of() and (stats["tasks"], stats["parallel_regions"]) == (1, 2)
+
+
 LOCKED = PRELUDE + """
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *take(void *unused) { count = 1; pthread_mutex_lock(&lock); return unused; }

@@ -242,9 +242,23 @@ static void take(og_thread_state *thread, og_entry_kind kind, const uint64_t *fi
     }
 }
 
+/* Workers may run before their master gets a core. If the window of the fork has closed by then,
+ * the master still begins in it, since a team without a master would be left out. */
+static OG_INLINE bool is_late_master(const og_thread_state *thread, og_entry_kind kind,
+                                     uint64_t time)
+{
+    return kind == OG_ENTRY_MASTER_BEGIN && !thread->pause.period.is_pause &&
+           og_period_at(OG_MAX(time, thread->time)).is_pause;
+}
+
 bool og_write_if_paused(og_thread_state *thread, og_entry_kind kind, uint64_t time,
                         const uint64_t fields[OG_MAX_ENTRY_FIELDS])
 {
+    if (is_late_master(thread, kind, time)) {
+        if (!thread->is_closed)
+            put(thread, kind, fields);
+        return true;
+    }
     if (!pass_into_period(thread, time))
         return false;
     if (!thread->is_closed)
