@@ -198,16 +198,16 @@ OG_COMPARATOR(compare_join_points, og_join_point, OG_ASCENDING(call), OG_ASCENDI
 /* Most points of MPI calls have no link. Returns how many points have one. */
 static uint32_t list_linked_points(og_builder *self)
 {
-    const og_ranked_set points = self->linked_points = og_ranked_set_new(self->point_count);
+    const og_numbered_set points = self->linked_points = og_numbered_set_new(self->point_count);
     OG_EACH_LINK (link, self) {
         if (link->is_from_point)
-            og_add_member(&points, link->from);
+            og_numbered_set_add(&points, link->from);
         if (link->is_to_point)
-            og_add_member(&points, link->to);
+            og_numbered_set_add(&points, link->to);
     }
     OG_EACH (join_point, self->model->join_points)
-        og_add_member(&points, join_point->point);
-    return og_rank_members(&points);
+        og_numbered_set_add(&points, join_point->point);
+    return og_numbered_set_finish(&points);
 }
 
 /* Works out what the walk needs to know in advance. */

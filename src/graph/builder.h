@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/containers/bitset.h"
-#include "base/containers/ranked_set.h"
+#include "base/containers/numbered_set.h"
 #include "graph/build.h"
 #include "graph/walk/idle_log.h"
 
@@ -139,8 +139,8 @@ struct og_builder {
 
     /* The nodes that links lead to and from. NULL if there are no links. */
     uint32_t *first_nodes, *last_nodes; /* by task of the model */
-    uint32_t *point_nodes;              /* by rank in `linked_points` */
-    og_ranked_set linked_points;        /* the ends of links, and the join points */
+    uint32_t *point_nodes;              /* by position in `linked_points` */
+    og_numbered_set linked_points;      /* the ends of links, and the join points */
     og_bitset *has_join_point;          /* by point */
     /* A call part, and the points of the calls without parts that lie just before it. The next
      * call is most often one of those, or the part's own. */
@@ -185,14 +185,14 @@ static OG_INLINE const og_link *og_next_link(const og_builder *builder, size_t *
 
 static OG_INLINE void og_place_point(const og_builder *builder, size_t point, uint32_t node)
 {
-    if (builder->point_nodes && og_has_member(&builder->linked_points, point))
-        builder->point_nodes[og_rank_in(&builder->linked_points, point)] = node;
+    if (builder->point_nodes && og_numbered_set_has(&builder->linked_points, point))
+        builder->point_nodes[og_position_in(&builder->linked_points, point)] = node;
 }
 
 /* For one of the linked points. OG_NONE if it has no node. */
 static OG_INLINE uint32_t og_node_of_point(const og_builder *builder, uint32_t point)
 {
-    return builder->point_nodes[og_rank_in(&builder->linked_points, point)];
+    return builder->point_nodes[og_position_in(&builder->linked_points, point)];
 }
 
 static inline uint32_t og_source_of(const og_builder *builder, const og_link *link)

@@ -23,13 +23,8 @@ static void pack_switch(og_translator *out, uint64_t time, uint64_t from, uint64
  * written only once a later time is seen. */
 __attribute__((noinline)) void og_catch_up(og_translator *out)
 {
-    og_held_record *held = &out->held;
-    if (held->is_held)
-        og_pack_record(&out->packer,
-                       (og_record){held->time, held->task, OG_NO_TASK, .kind = held->kind,
-                                   .detail = held->detail},
-                       held->site);
-    held->is_held = false;
+    if (out->held.is_held)
+        og_pack_held(out, out->held.kind, OG_NO_TASK);
     if (!out->flush_end || out->time < out->flush_end)
         return;
     if (out->current != OG_NO_TASK) {

@@ -73,17 +73,22 @@ static OG_INLINE void og_hold_record(og_translator *out, const og_site *site, og
     out->held = (og_held_record){task, site, out->time, kind, detail, true};
 }
 
+/* For og_catch_up and the function below. */
+static OG_INLINE void og_pack_held(og_translator *out, og_record_kind kind, uint64_t other)
+{
+    og_held_record *held = &out->held;
+    held->is_held = false;
+    og_pack_record(&out->packer,
+                   (og_record){held->time, held->task, other, .kind = kind, .detail = held->detail},
+                   held->site);
+}
+
 /* If no record has been written since, writes the held one as `kind`, with the ticks that have
  * passed as `other`. Returns whether it could. */
 static OG_INLINE bool og_extend_held_record(og_translator *out, og_record_kind kind)
 {
-    og_held_record *held = &out->held;
-    if (out->flush_end || !held->is_held)
+    if (out->flush_end || !out->held.is_held)
         return false;
-    held->is_held = false;
-    og_pack_record(&out->packer,
-                   (og_record){held->time, held->task, out->time - held->time, .kind = kind,
-                               .detail = held->detail},
-                   held->site);
+    og_pack_held(out, kind, out->time - out->held.time);
     return true;
 }

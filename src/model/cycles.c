@@ -5,7 +5,7 @@
  * chain stops at a link whose source has not been reached. If all come to their end, there is no
  * cycle. */
 #include "base/containers/counting_sort.h"
-#include "base/containers/ranked_set.h"
+#include "base/containers/numbered_set.h"
 #include "base/threads.h"
 #include "model/model.h"
 
@@ -14,7 +14,7 @@ typedef struct {
 } point_link;
 
 typedef struct {
-    og_ranked_set starts; /* the points that begin a chain */
+    og_numbered_set starts; /* the points that begin a chain */
     size_t chain_count;
     point_link *links;      /* by target */
     og_counting_sort order; /* of the links, by the chain of their target */
@@ -34,17 +34,17 @@ static bool is_plain_mpi(const og_model *model)
 
 static OG_INLINE uint32_t chain_of(const replay *self, uint32_t point)
 {
-    return og_rank_in(&self->starts, point);
+    return og_position_in(&self->starts, point);
 }
 
 static void find_chains(replay *self, const og_model *model)
 {
-    self->starts = og_ranked_set_new(model->point_kinds.count);
+    self->starts = og_numbered_set_new(model->point_kinds.count);
     OG_EACH (process, model->processes)
-        og_add_member(&self->starts, process->first_point);
+        og_numbered_set_add(&self->starts, process->first_point);
     OG_EACH (join_point, model->join_points)
-        og_add_member(&self->starts, join_point->point);
-    self->chain_count = og_rank_members(&self->starts);
+        og_numbered_set_add(&self->starts, join_point->point);
+    self->chain_count = og_numbered_set_finish(&self->starts);
 }
 
 static void sort_chain(void *data, size_t index)

@@ -39,16 +39,7 @@ static OG_INLINE uint8_t og_take_byte(og_cursor *in)
 /* `size` is from 0 to 8. */
 static OG_INLINE uint64_t og_take_integer(og_cursor *in, unsigned size)
 {
-    static const uint64_t masks[] = {0,
-                                     UINT64_MAX >> 56,
-                                     UINT64_MAX >> 48,
-                                     UINT64_MAX >> 40,
-                                     UINT64_MAX >> 32,
-                                     UINT64_MAX >> 24,
-                                     UINT64_MAX >> 16,
-                                     UINT64_MAX >> 8,
-                                     UINT64_MAX};
-    const uint64_t value = og_load_word(in->at) & masks[size];
+    const uint64_t value = og_low_bytes(og_load_word(in->at), size);
     in->at += size;
     if (__builtin_expect(in->is_big_endian, false) && size)
         return __builtin_bswap64(value) >> (64 - 8 * size);

@@ -262,30 +262,21 @@ static OG_INLINE uint8_t take_prefixes(og_cursor *in, uint64_t *time, og_cursor 
     return og_is_overrun(in) ? type : og_take_byte(in);
 }
 
-/* After a malformed record, the rest are only counted, to tell how many events are lost. */
-static void count_records(og_chunk *chunk)
+/* False at a marker, or if the record's length is malformed. `type` gets that of either. */
+static bool skip_record(og_cursor *in, uint8_t *type)
 {
-    og_cursor attributes;
-    for (uint64_t time = 0;; chunk->records++) {
-        chunk->marker = take_prefixes(&chunk->cursor, &time, &attributes);
-        if (chunk->marker <= ATTRIBUTE_LIST)
-            return;
-        take_fields(&chunk->cursor, chunk->marker);
-        if (og_has_failed(&chunk->cursor))
-            return;
-    }
+    *type = take_prefixes(in, &(uint64_t){0}, &(og_cursor){0});
+    if (*type <= ATTRIBUTE_LIST)
+        return false;
+    take_fields(in, *type);
+    return !og_has_failed(in);
 }
 
 static uint64_t count_untimed(og_cursor in)
 {
     uint64_t count = 0;
-    og_cursor attributes;
-    for (uint64_t time = 0; !og_has_failed(&in) && *in.at != TIMESTAMP; count++) {
-        const uint8_t type = take_prefixes(&in, &time, &attributes);
-        if (type <= ATTRIBUTE_LIST)
-            break;
-        take_fields(&in, type);
-    }
+    while (*in.at != TIMESTAMP && skip_record(&in, &(uint8_t){0}))
+        count++;
     return count;
 }
 
@@ -343,7 +334,9 @@ void og_decode_chunk(const og_decoder *decoder, const og_local_definitions *loca
             decode_events((decoding){decoder, decoder->definitions, local, batch, true},
                           (og_cursor){in.at, in.end, .is_big_endian = in.is_big_endian});
     chunk->records = batch->count;
-    count_records(chunk);
+    /* After a malformed record, the rest are only counted, to tell how many events are lost. */
+    while (skip_record(&chunk->cursor, &chunk->marker))
+        chunk->records++;
 }
 
 void og_batch_free(og_batch *batch)

@@ -1,4 +1,4 @@
-#include "base/containers/ranked_set.h"
+#include "base/containers/numbered_set.h"
 #include "base/text.h"
 #include "journal/address_index.h"
 #include "model/model.h"
@@ -57,19 +57,19 @@ static void a_packed_column_gives_ranges_across_blocks_and_can_grow(void **state
     free(expected);
 }
 
-static void a_ranked_set_numbers_its_members_in_order(void **state)
+static void a_numbered_set_numbers_its_members_in_order(void **state)
 {
     (void)state;
     const size_t members[] = {1, 63, 64, 200, 255};
-    const og_ranked_set set = og_ranked_set_new(256);
+    const og_numbered_set set = og_numbered_set_new(256);
     for (size_t i = 0; i < OG_COUNT(members); i++)
-        og_add_member(&set, members[i]);
-    assert_int_equal(og_rank_members(&set), OG_COUNT(members));
+        og_numbered_set_add(&set, members[i]);
+    assert_int_equal(og_numbered_set_finish(&set), OG_COUNT(members));
     for (size_t i = 0; i < OG_COUNT(members); i++)
-        assert_int_equal(og_rank_in(&set, members[i]), i);
-    assert_int_equal(og_rank_in(&set, 0), OG_NONE);
-    assert_int_equal(og_rank_in(&set, 199), 2);
-    assert_true(og_has_member(&set, 200) && !og_has_member(&set, 199));
+        assert_int_equal(og_position_in(&set, members[i]), i);
+    assert_int_equal(og_position_in(&set, 0), OG_NONE);
+    assert_int_equal(og_position_in(&set, 199), 2);
+    assert_true(og_numbered_set_has(&set, 200) && !og_numbered_set_has(&set, 199));
     free(set.words);
 }
 
@@ -227,7 +227,7 @@ int main(void)
         cmocka_unit_test(id_map_keeps_dense_and_sparse_ids),
         cmocka_unit_test(a_huge_id_costs_no_memory),
         cmocka_unit_test(a_packed_column_gives_ranges_across_blocks_and_can_grow),
-        cmocka_unit_test(a_ranked_set_numbers_its_members_in_order),
+        cmocka_unit_test(a_numbered_set_numbers_its_members_in_order),
         cmocka_unit_test(each_syntax_escapes_what_it_would_read),
         cmocka_unit_test(only_printable_utf8_passes),
         cmocka_unit_test(shortening_keeps_both_ends_and_whole_characters),

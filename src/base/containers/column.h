@@ -55,6 +55,21 @@ static inline uint64_t og_load_word(const uint8_t *bytes)
     return le64toh(word);
 }
 
+/* `count` is from 0 to 8. */
+static OG_INLINE uint64_t og_low_bytes(uint64_t word, size_t count)
+{
+    static const uint64_t masks[] = {0,
+                                     UINT64_MAX >> 56,
+                                     UINT64_MAX >> 48,
+                                     UINT64_MAX >> 40,
+                                     UINT64_MAX >> 32,
+                                     UINT64_MAX >> 24,
+                                     UINT64_MAX >> 16,
+                                     UINT64_MAX >> 8,
+                                     UINT64_MAX};
+    return word & masks[count];
+}
+
 static inline void og_store_word(uint8_t *bytes, uint64_t word)
 {
     word = htole64(word);

@@ -26,9 +26,6 @@ static OG_INLINE uint8_t *og_put_varint(uint8_t *at, uint64_t number)
 
 static OG_INLINE uint64_t og_take_varint(const uint8_t **at)
 {
-    static const uint64_t masks[] = {UINT64_MAX >> 56, UINT64_MAX >> 48, UINT64_MAX >> 40,
-                                     UINT64_MAX >> 32, UINT64_MAX >> 24, UINT64_MAX >> 16,
-                                     UINT64_MAX >> 8};
     const uint64_t word = og_load_word(*at);
     const size_t more_bytes = word & 7;
     if (more_bytes == OG_VARINT_IS_WORD) {
@@ -36,7 +33,7 @@ static OG_INLINE uint64_t og_take_varint(const uint8_t **at)
         return og_load_word(*at - sizeof word);
     }
     *at += 1 + more_bytes;
-    return (word & masks[more_bytes]) >> 3;
+    return og_low_bytes(word, 1 + more_bytes) >> 3;
 }
 
 /* Zigzag coding: a number that is near `from`, on either side, is short. */

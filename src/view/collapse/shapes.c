@@ -260,8 +260,7 @@ static void hash_as_worker(hasher *self)
 {
     const og_forest *forest = self->view->forest;
     const uint32_t count = (uint32_t)self->steps.count;
-    const og_range below = {og_children_at(&self->tree->children, self->nodes.first).first,
-                            og_children_at(&self->tree->children, self->nodes.end - 1).end};
+    const og_range below = og_children_of_range(&self->tree->children, self->nodes);
     if (below.first != below.end)
         return;
     uint64_t *calls = og_alloc(count, sizeof *calls);
