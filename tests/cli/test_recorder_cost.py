@@ -55,7 +55,9 @@ def test_time_in_the_recorder_is_measured_and_is_no_functions():
 
 
 def test_over_a_tenth_of_the_run_is_said_and_taken_off_the_gains():
-    run("record", build(LOCKS, "gcc"))
+    """The lock must be held for most of the run, or noise decides whether it is a finding."""
+    held = LOCKS.replace("sum += i;", "for (int j = 0; j < 100; j++) sum += sum / 7 + j;")
+    run("record", build(held.replace("long sum", "unsigned long sum"), "gcc"))
     gains = {}
     for share in 0, 0.09, 0.5:
         ns = state_cost(share)
